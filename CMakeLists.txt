@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(perfref VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "The reference implementation of perf.data, and the suite that verifies it")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(PERFREF_WERROR "Treat warnings in the source as errors" OFF)
+set(PERFREF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+include(GNUInstallDirs)
+
+if(PERFREF_SANITIZE)
+  add_compile_options(-fsanitize=${PERFREF_SANITIZE} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${PERFREF_SANITIZE})
+endif()
+
+add_subdirectory(ref)
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+endif()
