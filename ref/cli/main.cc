@@ -1,0 +1,54 @@
+// The command line of `perfref`.
+#include <CLI/CLI.hpp>
+
+#include "perfref/cli/commands.h"
+#include "perfref/cli/terminal.h"
+#include "perfref/file/writer.h"
+
+namespace perfref::cli {
+namespace {
+
+constexpr const char* kRecordingHelp = "A recording: a file, a directory, or - for standard input";
+
+// Adds a command, and returns it with the options that parsing will fill.
+template <class Options>
+std::pair<CLI::App*, Options*> add(CLI::App& app, Action& action, const char* name,
+                                   const char* summary, int (*run)(const Options&)) {
+  auto options = std::make_shared<Options>();
+  CLI::App* command = app.add_subcommand(name, summary);
+  command->callback([&action, options, run] { action = [=] { return run(*options); }; });
+  return {command, options.get()};
+}
+
+void add_stats_command(CLI::App& app, Action& action) {
+  auto [command, options] =
+      add(app, action, "stats", "Show a recording's header, events and counts", run_stats);
+  command->add_option("FILE", options->file, kRecordingHelp)->required();
+  command->add_flag("--json", options->json, "Print JSON");
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Records, validates and takes apart Linux perf.data files", "perfref");
+  app.set_version_flag("--version", std::string(producer_version()));
+  app.require_subcommand(1);
+  Action action;
+  add_stats_command(app, action);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitFine : kExitCannotRun;
+  }
+  const Result<int> status = attempt(action);
+  return status ? *status : complain(status.error());
+}
+
+}  // namespace
+}  // namespace perfref::cli
+
+int main(int argc, char** argv) {
+  try {
+    return perfref::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    return perfref::cli::complain({.rule = perfref::kSystemError, .message = error.what()});
+  }
+}

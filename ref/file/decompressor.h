@@ -1,0 +1,46 @@
+#pragma once
+
+#include <thread>
+
+#include "perfref/base/channel.h"
+#include "perfref/file/inflater.h"
+
+namespace perfref {
+
+// Runs an Inflater, on a second thread when there is enough to do, a few batches ahead of its user.
+class Decompressor {
+ public:
+  Decompressor();
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
+  ~Decompressor() { batches_.close(); }
+
+  // True once the last piece of every chunk has been taken. Only then may more be submitted.
+  [[nodiscard]] bool idle() const { return chunks_left_ == 0; }
+  void submit(std::vector<Bytes> chunks);
+
+  // Lasts until the next call.
+  Piece& next_piece();
+
+  // For use while idle.
+  Inflater& inflater();
+
+ private:
+  using Batch = std::vector<Piece>;
+  static constexpr size_t kQueued = 3;
+  static constexpr size_t kBuffers = kQueued + 2;  // One more is being filled, and one read.
+  static constexpr size_t kBufferSize = kMiB;
+
+  Batch fill_batch();
+
+  Inflater inflater_;
+  std::unique_ptr<u8[]> buffers_;  // NOLINT(*-c-arrays): left untouched until they are needed.
+  size_t filled_ = 0;
+  Batch batch_;
+  size_t taken_ = 0;
+  size_t chunks_left_ = 0;
+  Channel<Batch> batches_{kQueued};
+  std::jthread worker_;
+};
+
+}  // namespace perfref

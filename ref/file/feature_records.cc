@@ -1,0 +1,34 @@
+#include "perfref/file/feature_records.h"
+
+namespace perfref {
+
+void append_feature_records(FeatureId id, Bytes section, const Context& context, Buffer& out) {
+  if (id == FeatureId::tracing_data) {
+    const auto size = static_cast<u32>(round_up(section.size(), 8));
+    must(
+        encode_record({RecordType::header_tracing_data, 0, HeaderTracingData{size}}, context, out));
+    append(out, section);
+    out.resize(out.size() + size - section.size());
+    return;
+  }
+  if (BuildIds ids; id == FeatureId::build_id && decode(section, ids, context)) {
+    for (BuildIds::Entry& entry : ids.entries) {
+      entry.id.filename.fill.reset();
+      must(encode_record({RecordType::header_build_id, entry.misc, entry.id}, context, out));
+    }
+    return;
+  }
+  Record record{RecordType::header_feature, 0,
+                Feature{.id = id, .body = Opaque{section}, .opaque = true}};
+  // perf would take padding for the start of a later revision of this feature.
+  if (id == FeatureId::cpu_topology) record.extra = Bytes();
+  must(encode_record(std::move(record), context, out));
+}
+
+bool travels_in_any_file(FeatureId id, Bytes section) {
+  constexpr size_t kRoom = RecordHeader::kLargestRecord / 8 * 8 - RecordHeader::kSize - sizeof id;
+  const bool plain_fact = id >= FeatureId::hostname && id <= FeatureId::event_desc;
+  return (plain_fact || id == FeatureId::compressed) && section.size() <= kRoom;
+}
+
+}  // namespace perfref

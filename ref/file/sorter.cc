@@ -1,0 +1,136 @@
+#include "perfref/file/sorter.h"
+
+#include "perfref/base/result.h"
+
+namespace perfref {
+namespace {
+
+constexpr size_t kWindow = 32 * kKiB;
+
+template <class Label>
+Label label_at(const u8* from) {
+  Label label{};
+  std::memcpy(&label, from, sizeof label);
+  return label;
+}
+
+}  // namespace
+
+bool Sorter::later(const Run& a, const Run& b) {
+  return std::pair(a.head.time, a.head.record.number) >
+         std::pair(b.head.time, b.head.record.number);
+}
+
+Bytes Sorter::stored(const Entry& entry) const {
+  const u8* start = &arena_[entry.position];
+  return {start, sizeof(Label) + label_at<Label>(start).size};
+}
+
+void Sorter::add(u64 time, const RawRecord& record) {
+  if (taken_ != 0) compact();
+  if (arena_.size() + sizeof(Label) + record.bytes.size() > budget_) spill();
+  const Label label{time, record, record.bytes.size()};
+  entries_.push_back({time, arena_.size()});
+  append(arena_, {reinterpret_cast<const u8*>(&label), sizeof label});
+  append(arena_, record.bytes);
+}
+
+void Sorter::sort() {
+  const auto earlier = [](const Entry& a, const Entry& b) { return a.time < b.time; };
+  const auto unsorted = entries_.begin() + static_cast<std::ptrdiff_t>(taken_);
+  if (!std::is_sorted(unsorted, entries_.end(), earlier)) {
+    std::stable_sort(unsorted, entries_.end(), earlier);
+  }
+}
+
+void Sorter::release(u64 time) {
+  sort();
+  limit_ = time;
+}
+
+void Sorter::compact() {
+  entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(taken_));
+  taken_ = 0;
+  spare_.clear();
+  for (Entry& entry : entries_) {
+    const Bytes bytes = stored(entry);
+    entry.position = spare_.size();
+    append(spare_, bytes);
+  }
+  arena_.swap(spare_);
+}
+
+void Sorter::spill() {
+  if (entries_.empty()) return;
+  if (!scratch_) scratch_ = Descriptor::scratch_file();
+  if (runs_.empty()) scratch_size_ = 0;
+  const auto sink = file_sink(Descriptor::duplicate(scratch_.get()), "a scratch file");
+  Run run{.next = scratch_size_};
+  sort();
+  spare_.clear();
+  for (const Entry& entry : entries_) {
+    append(spare_, stored(entry));
+    if (spare_.size() < 8 * kWindow && &entry != &entries_.back()) continue;
+    sink->write(scratch_size_, spare_);
+    scratch_size_ += spare_.size();
+    spare_.clear();
+  }
+  entries_.clear();
+  arena_.clear();
+
+  scratch_source_ = file_source(Descriptor::duplicate(scratch_.get()), "a scratch file");
+  run.end = scratch_size_;
+  load_head(run);
+  runs_.push_back(std::move(run));
+  std::push_heap(runs_.begin(), runs_.end(), later);
+}
+
+// Brings the record at the run's position wholly into its window. False at the run's end.
+bool Sorter::load_head(Run& run) {
+  const auto hold = [&](size_t size) {
+    if (run.window.size() - run.position >= size) return;
+    run.window.erase(run.window.begin(), run.window.begin() + static_cast<std::ptrdiff_t>(
+                                                                  std::exchange(run.position, 0)));
+    const u64 count =
+        std::min<u64>(std::max(size, kWindow) - run.window.size(), run.end - run.next);
+    append(run.window, scratch_source_->read(run.next, static_cast<size_t>(count)));
+    run.next += count;
+    if (run.window.size() < size) fail_system("read a scratch file", EIO);
+  };
+  if (run.position == run.window.size() && run.next == run.end) return false;
+  hold(sizeof(Label));
+  run.head = label_at<Label>(&run.window[run.position]);
+  hold(sizeof(Label) + run.head.size);
+  return true;
+}
+
+const RawRecord* Sorter::take_from_runs() {
+  std::pop_heap(runs_.begin(), runs_.end(), later);
+  Run& run = runs_.back();
+  const Bytes bytes = Bytes(run.window).subspan(run.position + sizeof(Label), run.head.size);
+  spare_.assign(bytes.begin(), bytes.end());
+  current_ = run.head.record;
+  current_.bytes = spare_;
+  run.position += sizeof(Label) + run.head.size;
+  if (load_head(run)) {
+    std::push_heap(runs_.begin(), runs_.end(), later);
+  } else {
+    runs_.pop_back();
+  }
+  return &current_;
+}
+
+const RawRecord* Sorter::take() {
+  const bool in_memory = taken_ < entries_.size() && entries_[taken_].time <= limit_;
+  // Whatever is on disk came first, so it wins a tie.
+  if (!runs_.empty() && runs_.front().head.time <= (in_memory ? entries_[taken_].time : limit_)) {
+    return take_from_runs();
+  }
+  if (!in_memory) return nullptr;
+  const Bytes bytes = stored(entries_[taken_++]);
+  current_ = label_at<Label>(bytes.data()).record;
+  current_.bytes = bytes.subspan(sizeof(Label));
+  return &current_;
+}
+
+}  // namespace perfref

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "perfref/file/sink.h"
+#include "perfref/format/raw_record.h"
+
+namespace perfref {
+
+// Holds copies of records, and gives them back by time, then by number. Whatever exceeds its budget
+// goes to a scratch file in sorted runs. It throws a Failure if that file cannot be used.
+class Sorter {
+ public:
+  explicit Sorter(size_t budget) : budget_(budget) {}
+
+  void add(u64 time, const RawRecord& record);
+
+  // Makes the records up to this time available. All of them must be taken before the next `add`.
+  void release(u64 time);
+  const RawRecord* take();
+
+ private:
+  // Stored in front of a record's bytes, in memory and on disk.
+  struct Label {
+    u64 time;
+    RawRecord record;
+    size_t size;
+  };
+
+  struct Entry {
+    u64 time;
+    size_t position;  // In the arena. It also orders equal times, as records arrive by number.
+  };
+
+  struct Run {
+    Label head{};
+    u64 next = 0;  // The part of the scratch file that is still to be read.
+    u64 end = 0;
+    Buffer window;
+    size_t position = 0;  // Of the head, in the window.
+  };
+
+  static bool later(const Run& a, const Run& b);
+  [[nodiscard]] Bytes stored(const Entry& entry) const;
+  void sort();
+  void spill();
+  void compact();
+  bool load_head(Run& run);
+  const RawRecord* take_from_runs();
+
+  size_t budget_;
+  Buffer arena_;
+  Buffer spare_;
+  std::vector<Entry> entries_;
+  size_t taken_ = 0;
+  u64 limit_ = 0;
+  RawRecord current_;
+
+  Descriptor scratch_;
+  u64 scratch_size_ = 0;
+  std::unique_ptr<Source> scratch_source_;
+  std::vector<Run> runs_;  // A heap.
+};
+
+}  // namespace perfref

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "perfref/file/sink.h"
+
+namespace perfref {
+
+// A recording under a temporary name beside its path. Until `commit`, whatever has that path stays
+// as it is, and destruction leaves nothing behind. All of this throws a Failure.
+class StagedOutput {
+ public:
+  StagedOutput(const Path& path, bool is_directory);
+  StagedOutput(const StagedOutput&) = delete;
+  StagedOutput& operator=(const StagedOutput&) = delete;
+  ~StagedOutput();
+
+  // Also works after `commit`, for a directory's later files.
+  [[nodiscard]] Output output();
+
+  // The file that holds the header.
+  [[nodiscard]] Path main_file() const { return is_directory_ ? current_ / "data" : current_; }
+
+  enum class Earlier : u8 { replace, keep_as_old };
+  void commit(Earlier earlier);
+
+ private:
+  Path path_;
+  Path current_;
+  bool is_directory_;
+};
+
+// Standard output for "-", or else a device or named pipe, which must be written where it is.
+// Nothing for any other path.
+Descriptor open_stream(const Path& path);
+
+}  // namespace perfref

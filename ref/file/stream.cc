@@ -1,0 +1,148 @@
+// The plain records of a stream. stream_compressed.cc has those inside compressed ones.
+#include "perfref/file/stream.h"
+
+#include <fmt/core.h>
+
+#include "perfref/file/foreign.h"
+
+namespace perfref {
+
+RecordStream::RecordStream(Source& source, Range range, const Metadata& metadata,
+                           Listener& listener)
+    : source_(&source),
+      range_(range),
+      metadata_(&metadata),
+      listener_(&listener),
+      read_position_(range.start),
+      outer_(metadata, range.start),
+      inner_(metadata, 0) {}
+
+Finding RecordStream::bad_size(const Framer& framer) const {
+  const RecordHeader header = read_header(framer.carried(), metadata_->order);
+  Finding fault{.rule = "record.size"_rule,
+                .message = "the record's size is less than its own header",
+                .place = {.offset = framer.position()},
+                .field = "size",
+                .found = std::to_string(header.size),
+                .expected = "at least 8",
+                .excerpt = Excerpt(framer.carried(), framer.position(),
+                                   offsetof(RecordHeader, size), sizeof(u16))};
+  if (all_zero(framer.carried())) {
+    fault.cause = "These bytes are all zero: is this padding, or a part that was never written?";
+  } else if (header.full_size(metadata_->dialect_of(header.type)) > limits::kWideRecordBytes) {
+    return {.rule = "limit.exceeded"_rule,
+            .message = fmt::format("the record is larger than {} bytes", limits::kWideRecordBytes),
+            .place = fault.place};
+  } else if (is_kernel_record(header.type) || is_compressed_record(header.type)) {
+    fault.cause = "Did a size above 65535 wrap round?";
+  }
+  return fault;
+}
+
+bool RecordStream::read_block() {
+  // Plain records are quickest from a block that stays in the cache. Compressed ones need a
+  // longer one, to keep the decompressor ahead.
+  const u64 best = decompressor_ ? 2 * kMiB : 128 * kKiB;
+  const u64 end = std::min(range_.end, source_->size().value_or(UINT64_MAX));
+  if (ended_ || read_position_ >= end) return false;
+  const auto wanted = static_cast<size_t>(std::min(best, end - read_position_));
+  block_.resize(std::max(block_.size(), wanted));
+  const size_t count = source_->read_some(read_position_, std::span(block_).first(wanted));
+  read_position_ += count;
+  outer_.feed(Bytes(block_).first(count));
+  listener_->on_progress(count);
+  return count != 0;
+}
+
+Bytes RecordStream::next_payload() {
+  if (payload_left_ == 0) return {};
+  if (outer_.rest().empty() && !read_block()) {
+    if (range_.reason != End::cut_off) {
+      listener_->on_fault({
+          .rule = "record.payload-cut"_rule,
+          .message = fmt::format("the data ends {} short of the payload that follows this record",
+                                 counted(payload_left_, "byte")),
+          .place = {.offset = payload_owner_},
+      });
+    }
+    payload_left_ = 0;
+    return {};
+  }
+  const Bytes piece = outer_.take(payload_left_);
+  payload_left_ -= piece.size();
+  return piece;
+}
+
+void RecordStream::skip_payload() {
+  while (!next_payload().empty()) {
+  }
+}
+
+bool RecordStream::frame_outer(RawRecord& record) {
+  while (!ended_) {
+    const Framer::Step step = outer_.next(record);
+    if (step == Framer::Step::record) return true;
+    if (step == Framer::Step::needs_more && read_block()) continue;
+    if (outer_.carried().empty()) return finish(true);
+    if (range_.reason == End::cut_off) return finish(false);
+    if (step == Framer::Step::broken) {
+      listener_->on_fault(bad_size(outer_));
+      return finish(false);
+    }
+    const bool is_stray_text = range_.reason == End::of_input && is_text(outer_.carried());
+    if (is_stray_text) {
+      listener_->on_oddity({
+          .rule = "stream.stray-text"_rule,
+          .message = fmt::format("{} of text follow the last record: {}",
+                                 counted(outer_.carried().size(), "byte"),
+                                 quote(as_text(at_most(outer_.carried(), 40)))),
+          .place = {.offset = outer_.position()},
+          .cause = "Did the producer's messages go to the same place as its output?",
+      });
+    } else {
+      report_cut_record();
+    }
+    return finish(is_stray_text);
+  }
+  return false;
+}
+
+void RecordStream::report_cut_record() {
+  const Bytes start = outer_.carried();
+  const bool in_section = range_.reason == End::of_section;
+  Finding fault{.rule = in_section ? "record.past-section"_rule : "stream.cut"_rule,
+                .place = {.offset = outer_.position()},
+                .cause = in_section
+                             ? "Either this record's size or the header's data.size is wrong."
+                             : "The producer was stopped, or the copy is incomplete."};
+  std::string record = "a record's header";
+  if (start.size() >= RecordHeader::kSize) {
+    const RecordHeader header = read_header(start, metadata_->order);
+    const Dialect dialect = metadata_->dialect_of(header.type);
+    record = fmt::format("a record of type {} and size {}", record_name(header.type, dialect),
+                         header.full_size(dialect));
+    fault.field = "size";
+    fault.excerpt = Excerpt(start, outer_.position(), offsetof(RecordHeader, size), sizeof(u16));
+  }
+  fault.message = fmt::format("the {} ends {} into {}", in_section ? "data section" : "stream",
+                              counted(start.size(), "byte"), record);
+  listener_->on_fault(std::move(fault));
+}
+
+bool RecordStream::look_into(RawRecord& record) {
+  // What follows the records of an unfinished file may be the start of its feature table.
+  if (record.type == RecordType{} && range_.reason == End::cut_off) return finish(false);
+  if (is_compressed_record(record.type)) unwrap(record);
+  payload_left_ = payload_size(record, metadata_->context());
+  payload_owner_ = record.offset;
+  return true;
+}
+
+bool RecordStream::finish(bool framing_holds) {
+  if (framing_holds && range_.reason != End::cut_off) finish_inner();
+  ended_ = true;
+  outer_.feed({});
+  return false;
+}
+
+}  // namespace perfref

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "perfref/file/decompressor.h"
+#include "perfref/file/framer.h"
+#include "perfref/file/listener.h"
+#include "perfref/file/source.h"
+
+namespace perfref {
+
+// The records of one file. Each compressed record is followed by those that end within it.
+class RecordStream {
+ public:
+  // Why the bytes stop, which decides whether stopping within a record is a fault of its own.
+  enum class End : u8 { of_section, of_input, cut_off };
+
+  struct Range {
+    u64 start = 0;
+    u64 end = UINT64_MAX;
+    End reason = End::of_input;
+  };
+
+  RecordStream(Source& source, Range range, const Metadata& metadata, Listener& listener);
+
+  // Sets all but the record's number and part. False at the end, or once the framing is lost.
+  bool next(RawRecord& record) {
+    if (unwrapping_ && next_inner(record)) return true;
+    if (payload_left_ != 0) [[unlikely]]
+      skip_payload();
+    if (outer_.next(record) != Framer::Step::record && !frame_outer(record)) return false;
+    record.compressed = false;
+    record.offset = outer_.position() - record.bytes.size();
+    if (record.type >= RecordType::header_attr || record.type == RecordType{}) [[unlikely]] {
+      return look_into(record);
+    }
+    return true;
+  }
+
+  // The next piece of what follows the last record outside its size. Empty at its end.
+  Bytes next_payload();
+
+  void end_differently(u64 end, End reason) { range_ = {range_.start, end, reason}; }
+
+  // Where the last whole record ended.
+  [[nodiscard]] u64 position() const { return outer_.position(); }
+
+ private:
+  bool next_inner(RawRecord& record) {
+    if (inner_.next(record) != Framer::Step::record && !frame_inner(record)) return false;
+    record.compressed = true;
+    record.offset = wrapper_offset_;
+    record.inner_offset = inner_.position() - record.bytes.size();
+    if (record.type >= RecordType::header_attr) [[unlikely]]
+      look_into_inner(record);
+    return true;
+  }
+
+  [[nodiscard]] Finding bad_size(const Framer& framer) const;
+  bool read_block();
+  void skip_payload();
+  bool frame_outer(RawRecord& record);
+  bool look_into(RawRecord& record);
+  bool finish(bool framing_holds);
+  void report_cut_record();
+
+  void unwrap(RawRecord& wrapper);
+  [[nodiscard]] std::optional<Bytes> chunk_of(const RawRecord& wrapper) const;
+  [[nodiscard]] std::vector<Bytes> chunks_ahead(Bytes first) const;
+  bool frame_inner(RawRecord& record);
+  void take_piece();
+  void look_into_inner(const RawRecord& record);
+  void lose_inner(Finding fault, u64 inner_offset);
+  void finish_inner();
+
+  Source* source_;
+  Range range_;
+  const Metadata* metadata_;
+  Listener* listener_;
+
+  Buffer block_;
+  u64 read_position_;
+  Framer outer_;
+  bool ended_ = false;
+  u64 payload_left_ = 0;
+  u64 payload_owner_ = 0;
+
+  Framer inner_;
+  bool unwrapping_ = false;
+  bool inner_lost_ = false;
+  bool chunk_done_ = false;
+  bool chunk_sound_ = false;
+  u64 wrapper_offset_ = 0;
+  ChunkSummary chunk_;
+  std::unique_ptr<Decompressor> decompressor_;  // Made on first use. Reads from `block_`.
+};
+
+}  // namespace perfref
