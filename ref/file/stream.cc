@@ -89,7 +89,9 @@ bool RecordStream::frame_outer(RawRecord& record) {
       listener_->on_fault(bad_size(outer_));
       return finish(false);
     }
-    const bool is_stray_text = range_.reason == End::of_input && is_text(outer_.carried());
+    // One byte proves nothing: the type of a SAMPLE starts with a tab.
+    const bool is_stray_text =
+        range_.reason == End::of_input && outer_.carried().size() > 1 && is_text(outer_.carried());
     if (is_stray_text) {
       listener_->on_oddity({
           .rule = "stream.stray-text"_rule,
