@@ -26,4 +26,5 @@ add_subdirectory(ref)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
+  add_subdirectory(property)
 endif()
