@@ -31,7 +31,8 @@ perfref_library(format PUBLIC perfref::base)
 perfref_library(file PUBLIC perfref::format PRIVATE PkgConfig::zstd)
 set_property(SOURCE file/writer.cc PROPERTY COMPILE_DEFINITIONS
   PERFREF_VERSION="${PROJECT_VERSION}")
-perfref_library(cli PUBLIC perfref::file PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+perfref_library(record PUBLIC perfref::file PRIVATE PkgConfig::elf)
+perfref_library(cli PUBLIC perfref::record PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(perfref)
 target_link_libraries(perfref PRIVATE perfref::cli)

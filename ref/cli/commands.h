@@ -20,6 +20,9 @@ inline constexpr int kExitCannotRun = 2;
 // What the parsed command line asks for.
 using Action = std::function<int()>;
 
+// Takes the whole command line, as its flags follow perf's syntax.
+int run_record(int argc, char** argv);
+
 struct StatsOptions {
   std::string file;
   bool json = false;

@@ -32,9 +32,14 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", std::string(producer_version()));
   app.require_subcommand(1);
   Action action;
+  app.add_subcommand("record", "Record a command, with perf's flags");
   add_stats_command(app, action);
   try {
-    app.parse(argc, argv);
+    if (argc > 1 && std::string_view(argv[1]) == "record") {
+      action = [=] { return run_record(argc, argv); };
+    } else {
+      app.parse(argc, argv);
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitFine : kExitCannotRun;
   }

@@ -14,12 +14,12 @@ namespace {
 constexpr std::chrono::milliseconds kProgressInterval(250);
 constexpr std::string_view kClearLine = "\r\x1b[K";
 
+}  // namespace
+
 // There is nowhere left to report a failure of this.
 void print_aside(std::string_view text) {
   std::ignore = std::fwrite(text.data(), 1, text.size(), stderr);
 }
-
-}  // namespace
 
 void print(std::string_view text) {
   pipe_sink(Descriptor::duplicate(STDOUT_FILENO), "standard output")->write(0, as_bytes(text));

@@ -9,6 +9,7 @@ namespace perfref::cli {
 
 // Throws a Failure if the text cannot be written.
 void print(std::string_view text);
+void print_aside(std::string_view text);
 
 // Prints a finding about a file, or about none, and returns the exit status that it calls for.
 int complain(const Finding& finding, std::string_view file = {});

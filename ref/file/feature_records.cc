@@ -25,10 +25,14 @@ void append_feature_records(FeatureId id, Bytes section, const Context& context,
   must(encode_record(std::move(record), context, out));
 }
 
+bool fits_in_record(Bytes section) {
+  return RecordHeader::kSize + sizeof(FeatureId) + round_up(section.size(), 8) <=
+         RecordHeader::kLargestRecord;
+}
+
 bool travels_in_any_file(FeatureId id, Bytes section) {
-  constexpr size_t kRoom = RecordHeader::kLargestRecord / 8 * 8 - RecordHeader::kSize - sizeof id;
   const bool plain_fact = id >= FeatureId::hostname && id <= FeatureId::event_desc;
-  return (plain_fact || id == FeatureId::compressed) && section.size() <= kRoom;
+  return (plain_fact || id == FeatureId::compressed) && fits_in_record(section);
 }
 
 }  // namespace perfref

@@ -7,6 +7,8 @@ namespace perfref {
 // Appends the records that carry a feature in a pipe. Throws a Failure if it is too large for them.
 void append_feature_records(FeatureId id, Bytes section, const Context& context, Buffer& out);
 
+bool fits_in_record(Bytes section);
+
 // Whether every perf takes the feature as a record in a file's data section.
 bool travels_in_any_file(FeatureId id, Bytes section);
 

@@ -1,0 +1,24 @@
+find_package(fmt 9 REQUIRED)
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  $<$<BOOL:${PERFREF_WERROR}>:-Werror>)
+
+# A sanitizer would add page faults and frames to those that the tests expect.
+add_executable(perfref-workload workload.cc)
+target_compile_options(perfref-workload PRIVATE
+  -O1 -fno-sanitize=all -fno-omit-frame-pointer -fno-optimize-sibling-calls)
+target_link_options(perfref-workload PRIVATE -fno-sanitize=all)
+target_link_libraries(perfref-workload PRIVATE Threads::Threads)
+
+add_executable(perfref-close-bench close_bench.cc)
+target_link_libraries(perfref-close-bench PRIVATE perfref::record)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
+add_executable(integration-tests support.cc ${tests})
+target_compile_definitions(integration-tests PRIVATE
+  PERFREF_PROGRAM="$<TARGET_FILE:perfref>" PERFREF_WORKLOAD="$<TARGET_FILE:perfref-workload>")
+target_link_libraries(integration-tests PRIVATE perfref::record GTest::gmock GTest::gtest_main)
+add_dependencies(integration-tests perfref perfref-workload)
+gtest_discover_tests(integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS integration)

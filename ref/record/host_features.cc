@@ -1,0 +1,105 @@
+#include "perfref/record/host_features.h"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include "perfref/record/affinity.h"
+#include "perfref/record/text.h"
+
+namespace perfref {
+namespace {
+
+// Such as "24681184 kB".
+u64 kilobytes(std::string_view amount) { return parse_number(take_until(amount, ' ')).value_or(0); }
+
+// "Available" is one more than the highest CPU number, since it sizes tables.
+NrCpus count_cpus() {
+  const CpuList online = online_cpus();
+  const std::string present = first_line_of("/sys/devices/system/cpu/present");
+  const int highest = (present.empty() ? online : parse_cpu_list(present)).back();
+  return {static_cast<u32>(highest) + 1, static_cast<u32>(online.size())};
+}
+
+// perf picks its tables of events by this, in a form that depends on the architecture.
+std::string cpu_id() {
+  const auto field = [](std::string_view key) { return field_of("/proc/cpuinfo", key); };
+  std::string arm = first_line_of("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+  if (!arm.empty() || field("cpu family").empty()) return arm;
+  return fmt::format("{},{},{},{}", field("vendor_id"), field("cpu family"), field("model"),
+                     field("stepping"));
+}
+
+void add_once(std::vector<Text>& lists, const std::string& list) {
+  if (!list.empty() && std::ranges::find(lists, list, &Text::value) == lists.end()) {
+    lists.emplace_back(list);
+  }
+}
+
+CpuTopology cpu_topology(u32 cpus) {
+  CpuTopology topology;
+  for (u32 cpu = 0; cpu < cpus; ++cpu) {
+    const Path directory = fmt::format("/sys/devices/system/cpu/cpu{}/topology", cpu);
+    const auto id = [&](const char* name) {
+      return static_cast<i32>(parse_number(first_line_of(directory / name)).value_or(UINT64_MAX));
+    };
+    add_once(topology.packages, first_line_of(directory / "core_siblings_list"));
+    add_once(topology.cores, first_line_of(directory / "thread_siblings_list"));
+    add_once(topology.dies, first_line_of(directory / "die_cpus_list"));
+    topology.cpus.push_back({id("core_id"), id("physical_package_id")});
+    topology.die_ids.push_back(id("die_id"));
+  }
+  topology.no_dies = topology.dies.empty();
+  return topology;
+}
+
+std::vector<NumaNode> numa_nodes() {
+  std::vector<NumaNode> nodes;
+  const std::string online = first_line_of("/sys/devices/system/node/online");
+  for (const int node : online.empty() ? CpuList() : parse_cpu_list(online)) {
+    const Path directory = fmt::format("/sys/devices/system/node/node{}", node);
+    const auto memory = [&](const char* key) {
+      return kilobytes(field_of(directory / "meminfo", fmt::format("Node {} {}", node, key)));
+    };
+    nodes.push_back({static_cast<u32>(node), memory("MemTotal"), memory("MemFree"),
+                     first_line_of(directory / "cpulist")});
+  }
+  return nodes;
+}
+
+std::vector<PmuMapping> pmu_mappings() {
+  std::vector<PmuMapping> pmus;
+  for (const Path& pmu : entries_of("/sys/bus/event_source/devices")) {
+    if (const std::optional<u64> type = parse_number(first_line_of(pmu / "type"))) {
+      pmus.push_back({static_cast<u32>(*type), pmu.filename().native()});
+    }
+  }
+  return pmus;
+}
+
+}  // namespace
+
+std::vector<Feature> host_features() {
+  const NrCpus cpus = count_cpus();
+  std::vector<Feature> features = {
+      {FeatureId::nrcpus, cpus},
+      {FeatureId::cpu_topology, cpu_topology(cpus.available)},
+      {FeatureId::total_mem, NumberFeature<u64>{kilobytes(field_of("/proc/meminfo", "MemTotal"))}}};
+  const auto add_text = [&](FeatureId id, std::string text) {
+    if (!text.empty()) features.push_back({id, StringFeature{std::move(text)}});
+  };
+  const auto add_list = [&]<class Entry>(FeatureId id, std::vector<Entry> entries) {
+    if (!entries.empty()) features.push_back({id, ListFeature<Entry>{std::move(entries)}});
+  };
+  utsname system{};
+  uname(&system);
+  add_text(FeatureId::hostname, system.nodename);
+  add_text(FeatureId::osrelease, system.release);
+  add_text(FeatureId::arch, system.machine);
+  add_text(FeatureId::cpudesc, field_of("/proc/cpuinfo", "model name"));
+  add_text(FeatureId::cpuid, cpu_id());
+  add_list(FeatureId::numa_topology, numa_nodes());
+  add_list(FeatureId::pmu_mappings, pmu_mappings());
+  return features;
+}
+
+}  // namespace perfref

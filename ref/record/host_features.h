@@ -1,0 +1,10 @@
+#pragma once
+
+#include "perfref/format/feature.h"
+
+namespace perfref {
+
+// The features that describe this machine. One that the system gives no facts for is left out.
+std::vector<Feature> host_features();
+
+}  // namespace perfref

@@ -1,0 +1,171 @@
+#include "perfref/record/startup.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <climits>
+#include <fstream>
+
+#include "perfref/record/build_id.h"
+#include "perfref/record/text.h"
+
+namespace perfref {
+namespace {
+
+u64 take_hex(std::string_view& text, char separator) {
+  return parse_number(take_until(text, separator), 16).value_or(0);
+}
+
+Mmap2 kernel_code(u64 address, u64 size, u64 offset, std::string name) {
+  return {.map = {.pid = -1,
+                  .addr = address,
+                  .len = size,
+                  .pgoff = offset,
+                  .filename = std::move(name)},
+          .prot = PROT_READ | PROT_EXEC};
+}
+
+// Listing every symbol takes the kernel longer than all the rest of a short recording, so this
+// stops at the first one in the text. The end of the text stays unknown, and perf does not need it.
+std::optional<Mmap2> kernel_image() {
+  std::optional<Mmap2> image;
+  std::ifstream symbols("/proc/kallsyms");
+  for (std::string line; std::getline(symbols, line);) {
+    std::string_view rest = line;
+    const u64 address = take_hex(rest, ' ');
+    take_until(rest, ' ');
+    if (image && address != image->map.addr) break;
+    if (rest != "_text" && rest != "_stext") continue;
+    if (address == 0) break;
+    image = kernel_code(address, UINT64_MAX - address, address,
+                        "[kernel.kallsyms]" + std::string(rest));
+    if (rest == "_text") break;
+  }
+  return image;
+}
+
+// "ext4 1130496 1 - Live 0xffffffffc0a00000"
+Mmap2 parse_module(std::string_view line) {
+  const std::string_view name = take_until(line, ' ');
+  const u64 size = parse_number(take_until(line, ' ')).value_or(0);
+  for (int skipped = 0; skipped < 3; ++skipped) take_until(line, ' ');
+  return kernel_code(take_hex(line, ' '), size, 0, fmt::format("[{}]", name));
+}
+
+// "55d0c000-55d0e000 r-xp 00002000 fe:00 248139    /usr/bin/true"
+Mmap2 parse_mapping(pid_t pid, std::string_view line) {
+  Mmap2 mapping{.map = {.pid = pid, .tid = pid, .addr = take_hex(line, '-')}};
+  mapping.map.len = take_hex(line, ' ') - mapping.map.addr;
+  for (const char letter : take_until(line, ' ')) {
+    if (letter == 'r') mapping.prot |= PROT_READ;
+    if (letter == 'w') mapping.prot |= PROT_WRITE;
+    if (letter == 'x') mapping.prot |= PROT_EXEC;
+    if (letter == 'p') mapping.flags = MAP_PRIVATE;
+    if (letter == 's') mapping.flags = MAP_SHARED;
+  }
+  mapping.map.pgoff = take_hex(line, ' ');
+  mapping.maj = static_cast<u32>(take_hex(line, ':'));
+  mapping.min = static_cast<u32>(take_hex(line, ' '));
+  mapping.ino = parse_number(take_until(line, ' ')).value_or(0);
+  const std::string_view name = trimmed(line);
+  mapping.map.filename = name.empty() ? "//anon" : std::string(name.substr(0, PATH_MAX - 1));
+  return mapping;
+}
+
+std::vector<pid_t> tasks_in(const Path& directory) {
+  std::vector<pid_t> tasks;
+  for (const Path& entry : entries_of(directory)) {
+    if (const auto id = parse_number(entry.filename().native())) {
+      tasks.push_back(static_cast<pid_t>(*id));
+    }
+  }
+  std::ranges::sort(tasks);
+  return tasks;
+}
+
+pid_t parent_of(pid_t pid) {
+  const std::string status = field_of(fmt::format("/proc/{}/status", pid), "PPid");
+  return static_cast<pid_t>(parse_number(status).value_or(0));
+}
+
+}  // namespace
+
+void StartupRecords::add(RecordType type, u16 misc, RecordBody body) {
+  must(encode_record({type, misc, std::move(body)}, context_, bytes_));
+}
+
+void StartupRecords::add_mapping(Mmap2 mapping, u16 misc, Buffer build_id) {
+  if (!build_id.empty()) {
+    misc |= misc::kMmapBuildId;
+    mapping.build_id_size = static_cast<u8>(build_id.size());
+    build_id.resize(kBuildIdRoom);
+    mapping.build_id = build_id;
+  }
+  add(RecordType::mmap2, misc, std::move(mapping));
+}
+
+void StartupRecords::add_kernel(const Notify& notify) {
+  std::optional<Mmap2> image = kernel_image();
+  if (!image) {
+    return notify("kernel samples will have no names: kernel.kptr_restrict hides the addresses");
+  }
+  std::vector<Mmap2> modules;
+  for (const std::string& line : lines_of("/proc/modules")) {
+    const Mmap& module = modules.emplace_back(parse_module(line)).map;
+    if (module.addr > image->map.addr) {
+      image->map.len = std::min(image->map.len, module.addr - image->map.addr);
+    }
+  }
+  add_mapping(*image, misc::kKernel, build_id_of_notes("/sys/kernel/notes"));
+  for (const Mmap2& module : modules) {
+    const std::string& bracketed = module.map.filename.value;
+    const Path directory = "/sys/module/" + bracketed.substr(1, bracketed.size() - 2);
+    add_mapping(module, misc::kKernel, build_id_of_notes(directory / "notes/.note.gnu.build-id"));
+  }
+}
+
+void StartupRecords::add_name(pid_t pid, pid_t tid) {
+  constexpr size_t kLongestName = 15;  // /proc makes those of kernel threads longer.
+  const std::string name = first_line_of(fmt::format("/proc/{}/task/{}/comm", pid, tid));
+  if (!name.empty()) add(RecordType::comm, 0, Comm{{pid, tid}, name.substr(0, kLongestName)});
+}
+
+// Tasks may end at any point of this, and then leave empty files.
+void StartupRecords::add_processes(bool data_mappings) {
+  for (const pid_t pid : tasks_in("/proc")) {
+    add_threads(pid);
+    add_mappings(pid, data_mappings);
+  }
+}
+
+// A FORK replaces what a reader knows of that thread, so it goes before the name and mappings.
+void StartupRecords::add_threads(pid_t pid) {
+  for (const pid_t tid : tasks_in(fmt::format("/proc/{}/task", pid))) {
+    const pid_t parent = tid == pid ? parent_of(pid) : pid;
+    add(RecordType::fork, misc::kForkExisting, TaskChange{pid, parent, tid, parent});
+    add_name(pid, tid);
+  }
+}
+
+void StartupRecords::add_mappings(pid_t pid, bool data_mappings) {
+  for (const std::string& line : lines_of(fmt::format("/proc/{}/maps", pid))) {
+    const Mmap2 mapping = parse_mapping(pid, line);
+    if ((mapping.prot & PROT_EXEC) != 0) {
+      add_mapping(mapping, misc::kUser, build_id_of(mapping));
+    } else if (data_mappings) {
+      add_mapping(mapping, misc::kUser | misc::kMmapData, {});
+    }
+  }
+}
+
+// The process may be in a container, where the name means another file than it does here.
+const Buffer& StartupRecords::build_id_of(const Mmap2& mapping) {
+  const auto [known, is_new] = build_ids_.try_emplace({mapping.maj, mapping.min, mapping.ino});
+  if (is_new && mapping.ino != 0) {
+    known->second = build_id_of_elf(
+        fmt::format("/proc/{}/root{}", mapping.map.pid, mapping.map.filename.value));
+  }
+  return known->second;
+}
+
+}  // namespace perfref

@@ -1,0 +1,62 @@
+#include "perfref/record/text.h"
+
+#include <charconv>
+#include <fstream>
+
+namespace perfref {
+
+std::vector<std::string> lines_of(const Path& path) {
+  std::vector<std::string> lines;
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
+}
+
+std::string first_line_of(const Path& path) {
+  std::string line;
+  std::getline(std::ifstream(path), line);
+  return line;
+}
+
+std::string field_of(const Path& path, std::string_view key) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    std::string_view rest = line;
+    if (trimmed(take_until(rest, ':')) == key) return std::string(trimmed(rest));
+  }
+  return {};
+}
+
+std::vector<Path> entries_of(const Path& directory) {
+  std::vector<Path> entries;
+  std::error_code vanished;
+  for (std::filesystem::directory_iterator next(directory, vanished); next != end(next);
+       next.increment(vanished)) {
+    entries.push_back(next->path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::optional<u64> parse_number(std::string_view text, int base) {
+  if (text.starts_with("0x")) {
+    text.remove_prefix(2);
+    base = 16;
+  }
+  u64 number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace perfref
