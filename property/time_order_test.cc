@@ -45,10 +45,12 @@ Wire rounds_that_keep_the_promise(std::vector<Stamped>& all) {
   return records;
 }
 
-std::string sorted(std::vector<Stamped> all) {
-  std::ranges::stable_sort(all, {}, &Stamped::time);
+// A multimap keeps equal keys in the order that they came in.
+std::string sorted(const std::vector<Stamped>& all) {
+  std::multimap<u64, Wire> by_time;
+  for (const Stamped& each : all) by_time.emplace(each.time, each.record);
   Wire records;
-  for (const Stamped& each : all) records.add(each.record);
+  for (const auto& [time, record] : by_time) records.add(record);
   return records.bytes();
 }
 
