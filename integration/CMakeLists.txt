@@ -16,7 +16,7 @@ add_executable(perfref-close-bench close_bench.cc)
 target_link_libraries(perfref-close-bench PRIVATE perfref::record)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
-add_executable(integration-tests support.cc ${tests})
+add_executable(integration-tests recording.cc support.cc ${tests})
 target_compile_definitions(integration-tests PRIVATE
   PERFREF_PROGRAM="$<TARGET_FILE:perfref>" PERFREF_WORKLOAD="$<TARGET_FILE:perfref-workload>")
 target_link_libraries(integration-tests PRIVATE perfref::record GTest::gmock GTest::gtest_main)
