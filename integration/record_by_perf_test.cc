@@ -13,7 +13,8 @@ std::vector<std::vector<u64>> callchains_in(std::string_view dump) {
     if (line.starts_with("... FP chain")) chains.emplace_back();
     if (!line.starts_with("..... ") || chains.empty()) continue;
     take_until(line, ':');
-    if (const auto entry = parse_number(trimmed(line), 16)) chains.back().push_back(*entry);
+    line = trimmed(line);
+    if (const auto entry = parse_number(take_until(line, ' '), 16)) chains.back().push_back(*entry);
   }
   std::ranges::sort(chains);
   return chains;

@@ -53,6 +53,7 @@ TEST_P(StoppedRecord, FinalizesOnASignalAndPassesItOn) {
     EXPECT_EQ(outcome.status, 128 + signal);
     EXPECT_THAT(outcome.err, HasSubstr("bytes written"));
     EXPECT_TRUE(has_all_pages());
+    EXPECT_EQ(recording.contents().fault, "");
   }
   recording.expect_every_perf_agrees();
 }
@@ -112,7 +113,7 @@ TEST_F(Recorder, StopsWhenTheWriterThreadFails) {
   const auto limit = [] { set_limit(RLIMIT_FSIZE, kMiB, kMiB); };
   const Args flags = every_fault() + Args{"--aio"};
   EXPECT_EQ(recording.start(flags, {kWorkload, "faults", "1000000000"}, limit).wait().status, 2);
-  EXPECT_TRUE(recording.contents().status);
+  EXPECT_EQ(recording.contents().fault, "file.unfinished");
 }
 
 TEST_F(Recorder, PassesOnTheCommandsStatus) {
@@ -125,7 +126,6 @@ TEST_F(Recorder, PassesOnTheCommandsStatus) {
 TEST_F(Recorder, KeepsTheCommandsOutputOutOfAPipe) {
   const Recording piped({.pipe = true});
   EXPECT_THAT(piped.make({}, {"echo", "hello"}).err, HasSubstr("hello\n"));
-  EXPECT_TRUE(piped.contents().status);
 }
 
 TEST_F(Recorder, LeavesTheCommandAsItWouldHaveRunAlone) {

@@ -100,12 +100,14 @@ Process Recording::start(const Args& flags, const Args& command,
 Outcome Recording::make(const Args& flags, const Args& command) const {
   Outcome outcome = start(flags, command).wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(contents().fault, "");
   return outcome;
 }
 
 Contents Recording::contents() const {
   Contents contents;
-  contents.status = attempt([&] { read_into(contents, path()); });
+  const Status status = attempt([&] { read_into(contents, path()); });
+  if (!status) contents.fault = status.error().rule.id;
   std::ranges::sort(contents.samples);
   std::ranges::sort(contents.callchains);
   std::ranges::sort(contents.arena_offsets);
@@ -120,7 +122,7 @@ Outcome Recording::read_with(const std::string& perf, const Args& args) const {
 // perf often exits with 0 after it has given up, so only its output counts.
 void Recording::expect_same_samples_from(const std::string& perf) const {
   const Contents ours = contents();
-  ASSERT_TRUE(ours.status) << to_string(ours.status.error());
+  EXPECT_THAT(ours.fault, testing::AnyOf("", "file.unfinished"));
   const Outcome script =
       read_with(perf, {"script", "-G", "--ns", "-F", "pid,tid,time,period,event,addr,ip"});
   EXPECT_EQ(tidy_lines(script.out), ours.samples) << perf << ": " << script.err;

@@ -19,7 +19,7 @@ struct Contents {
   std::vector<u64> samples_by_event;
   std::vector<int> cpus;  // Of each sample.
   u64 lost = 0;
-  Status status;
+  std::string fault;  // The id of the first rule that the reader saw broken.
 };
 
 // The offsets that touching so many pages leaves.
@@ -48,7 +48,7 @@ class Recording {
   [[nodiscard]] Contents contents() const;
   [[nodiscard]] Outcome read_with(const std::string& perf, const Args& args) const;
 
-  // Records, and expects success.
+  // Records, and expects success and a sound recording.
   Outcome make(const Args& flags, const Args& command) const;
 
   // These need the fields of `every_fault`.
