@@ -74,11 +74,10 @@ TEST_P(StoppedRecord, IsReadableUpToAFileSizeLimit) {
   const Path main =
       GetParam().name.ends_with("directory") ? recording.path() + "/data" : recording.path();
   const rlim_t limit = file_size(main) + 100 * kKiB;
-  const Outcome outcome =
-      recording
-          .start(every_fault() + Args{"-m", "8"}, {kWorkload, "faults", "1000000000"},
-                 [&] { set_limit(RLIMIT_FSIZE, limit, limit); })
-          .wait();
+  const Outcome outcome = recording
+                              .start(every_fault(), {kWorkload, "faults", "1000000000"},
+                                     [&] { set_limit(RLIMIT_FSIZE, limit, limit); })
+                              .wait();
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("File too large"));
   EXPECT_GT(recording.contents().samples.size(), 1000U);

@@ -29,11 +29,13 @@ class Outlet {
   [[nodiscard]] u64 round() const { return round_; }
 
  private:
+  void write_in_pieces(Bytes records, size_t part);
   void finish_round();
 
   Writer* writer_;
   size_t rings_;
   bool directory_;
+  std::atomic<u64> written_ = 0;
   std::mutex turn_;
   std::atomic<u64> round_ = 0;
   std::set<size_t> drained_;
