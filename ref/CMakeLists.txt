@@ -32,7 +32,10 @@ perfref_library(file PUBLIC perfref::format PRIVATE PkgConfig::zstd)
 set_property(SOURCE file/writer.cc PROPERTY COMPILE_DEFINITIONS
   PERFREF_VERSION="${PROJECT_VERSION}")
 perfref_library(record PUBLIC perfref::file PRIVATE PkgConfig::elf)
-perfref_library(cli PUBLIC perfref::record PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+perfref_library(check PUBLIC perfref::file)
+perfref_library(text PUBLIC perfref::file PRIVATE nlohmann_json::nlohmann_json)
+perfref_library(cli PUBLIC perfref::record perfref::check perfref::text
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(perfref)
 target_link_libraries(perfref PRIVATE perfref::cli)

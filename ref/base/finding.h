@@ -9,7 +9,7 @@
 
 namespace perfref {
 
-// The stable name of a kind of finding. Those about a recording have a row in check/rules.cc.
+// The stable name of a kind of finding. Those about a recording have a row in check/rule_table.cc.
 struct Rule {
   std::string_view id;
   bool operator==(const Rule&) const = default;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "perfref/base/result.h"
+#include "perfref/check/rules.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -28,5 +29,44 @@ struct StatsOptions {
   bool json = false;
 };
 int run_stats(const StatsOptions& options);
+
+struct CheckOptions {
+  std::vector<std::string> files;
+  bool json = false;
+  std::string junit;
+  bool strict = false;
+  std::vector<std::string> allow;
+};
+int run_check(const CheckOptions& options);
+
+struct ExplainOptions {
+  std::string rule;
+  bool markdown = false;
+};
+int run_explain(const ExplainOptions& options);
+const RuleInfo& require_rule(const std::string& id);
+
+struct DumpCommand {
+  std::string file;
+  std::vector<std::string> types;
+  std::string records;
+  std::string time;
+  bool time_order = false;
+  bool offsets = false;
+};
+int run_dump(const DumpCommand& command);
+
+struct AssembleOptions {
+  std::string file;
+  std::string output;
+};
+int run_assemble(const AssembleOptions& options);
+
+struct DiffCommand {
+  std::string first;
+  std::string second;
+  bool time_order = false;
+};
+int run_diff(const DiffCommand& command);
 
 }  // namespace perfref::cli

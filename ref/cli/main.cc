@@ -27,6 +27,23 @@ void add_stats_command(CLI::App& app, Action& action) {
   command->add_flag("--json", options->json, "Print JSON");
 }
 
+void add_check_command(CLI::App& app, Action& action) {
+  auto [command, options] = add(app, action, "check", "Validate recordings", run_check);
+  command->add_option("FILE", options->files, kRecordingHelp)->required();
+  command->add_flag("--json", options->json, "Print JSON");
+  command->add_option("--junit", options->junit, "Also write JUnit XML to this file");
+  command->add_flag("--strict", options->strict, "Fail on warnings too");
+  command->add_option("--allow", options->allow, "Ignore this rule; may be repeated")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
+void add_explain_command(CLI::App& app, Action& action) {
+  auto [command, options] = add(app, action, "explain", "List or explain rules", run_explain);
+  command->add_option("RULE", options->rule, "The id of a rule, such as sample.overrun");
+  command->add_flag("--markdown", options->markdown, "Print all rules as a page of the manual");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Records, validates and takes apart Linux perf.data files", "perfref");
   app.set_version_flag("--version", std::string(producer_version()));
@@ -34,6 +51,8 @@ int run(int argc, char** argv) {
   Action action;
   app.add_subcommand("record", "Record a command, with perf's flags");
   add_stats_command(app, action);
+  add_check_command(app, action);
+  add_explain_command(app, action);
   try {
     if (argc > 1 && std::string_view(argv[1]) == "record") {
       action = [=] { return run_record(argc, argv); };

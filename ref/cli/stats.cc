@@ -25,7 +25,8 @@ std::vector<std::pair<std::string, std::string>> facts(const Metadata& metadata)
       facts.emplace_back(label, text->value.value);
     } else if (const auto command = metadata.feature<Cmdline>(id)) {
       std::string line;
-      for (const Text& argument : command->args) line += (line.empty() ? "" : " ") + argument.value;
+      for (const Text& argument : command->args) line.append(argument.value).push_back(' ');
+      if (!line.empty()) line.pop_back();
       facts.emplace_back(label, line);
     }
   }
@@ -64,7 +65,7 @@ std::string as_table(const Reader& reader, const Census& census) {
   }
   text += "features ";
   for (const auto& [id, section] : metadata.features()) {
-    text += " " + feature_name(id, metadata.dialect);
+    text += fmt::format(" {}", feature_name(id, metadata.dialect));
   }
   text += fmt::format("\n{:<10}{}\n{:<10}{}\n", "samples", census.samples(), "lost", census.lost());
   text += fmt::format("\n{:>12}  event\n", "samples");

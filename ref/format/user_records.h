@@ -15,14 +15,14 @@ struct HeaderAttr {
   }
 };
 
-// Obsolete.
+// Obsolete. perf padded the name without counting a NUL, so there may be none.
 struct HeaderEventType {
   u64 config = 0;
   Text name;
 
   void describe(auto& io) {
     io.hex("config", config);
-    record_text(io, "name", name);
+    io.text("name", name, 0, kToEnd);
   }
 };
 

@@ -1,0 +1,73 @@
+#include "perfref/check/causes.h"
+
+#include <fmt/format.h>
+
+namespace perfref {
+namespace {
+
+bool fits(const RawRecord& record, Context context, const Attr& attr) {
+  const Event event = make_event(attr);
+  context.event = &event;
+  Record decoded;
+  const Decoded result = decode_record(record.bytes, decoded, context);
+  return result.whole && result.terminated && decoded.extra.value_or(Bytes()).empty();
+}
+
+std::string question(std::string_view part, bool in_attr) {
+  return in_attr ? fmt::format("Does the attr declare {}, which the record lacks?", part)
+                 : fmt::format("Is {} missing from the attr?", part);
+}
+
+}  // namespace
+
+std::string guess_misfit(const RawRecord& record, const Context& context) {
+  if (context.event == nullptr) return {};
+  const Attr& attr = context.event->attr;
+  const auto fits_toggled = [&](u64 Attr::* word, u64 bit) {
+    Attr other = attr;
+    other.*word ^= bit;
+    return fits(record, context, other);
+  };
+
+  struct Suspect {
+    u64 Attr::* word;
+    u64 bit;
+    Name name;
+  };
+  // These are tried first, because producers do forget them.
+  for (const auto& [word, bit, name] :
+       {Suspect{&Attr::flags, attr_flag("sample_id_all"), "the sample_id_all trailer"},
+        Suspect{&Attr::branch_sample_type, branch_bit("HW_INDEX"), "the branch hardware index"},
+        Suspect{&Attr::branch_sample_type, branch_bit("COUNTERS"), "the branch counters"},
+        Suspect{&Attr::read_format, read_bit("LOST"), "the LOST word of read_format"}}) {
+    if (fits_toggled(word, bit)) return question(name, (attr.*word & bit) != 0);
+  }
+
+  // Fields of one size cannot be told apart, so name them only while they are few.
+  constexpr size_t kMostNamed = 4;
+  std::vector<Name> names;
+  bool in_attr = false;
+  for (size_t i = 0; i < kSampleBits.size(); ++i) {
+    if (!fits_toggled(&Attr::sample_type, u64{1} << i)) continue;
+    names.push_back(kSampleBits.at(i).name);
+    in_attr = attr.samples(u64{1} << i);
+  }
+  if (names.empty()) return {};
+  if (names.size() > kMostNamed) return question("one field of sample_type", in_attr);
+  return question(fmt::format("{}", fmt::join(names, " or ")), in_attr);
+}
+
+bool are_whole_records(Bytes bytes, const Context& context) {
+  if (bytes.empty()) return false;
+  while (bytes.size() >= RecordHeader::kSize) {
+    const RecordHeader header = read_header(bytes, context.order);
+    if (record_kinds(context.dialect).by_id(header.type) == nullptr ||
+        header.size < RecordHeader::kSize || header.size > bytes.size()) {
+      return false;
+    }
+    bytes = bytes.subspan(header.size);
+  }
+  return bytes.empty();
+}
+
+}  // namespace perfref

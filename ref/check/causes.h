@@ -1,0 +1,14 @@
+#pragma once
+
+#include "perfref/format/metadata.h"
+
+namespace perfref {
+
+// Why a record does not fit its layout: the one change to its attr that would make it fit exactly,
+// as a question. Empty if there is none.
+std::string guess_misfit(const RawRecord& record, const Context& context);
+
+// Whether these bytes are a run of known records, and nothing else.
+bool are_whole_records(Bytes bytes, const Context& context);
+
+}  // namespace perfref

@@ -1,0 +1,303 @@
+#include "perfref/check/record_rules.h"
+
+#include <fmt/core.h>
+
+#include "perfref/check/causes.h"
+
+namespace perfref {
+namespace {
+
+bool may_be_unaligned(RecordType type) {
+  return type == RecordType::header_tracing_data || type == RecordType::header_feature ||
+         type == RecordType::compressed;
+}
+
+bool is_private(const RawRecord& record) {
+  return simpleperf::is_wide(static_cast<u32>(record.type));
+}
+
+u64 kind_of(const RawRecord& record) { return static_cast<u64>(record.type); }
+
+}  // namespace
+
+RecordRules::RecordRules(Inspection& inspection)
+    : inspection_(inspection),
+      metadata_(inspection.metadata),
+      report_(inspection.report),
+      decoder_(metadata_),
+      meaning_(inspection) {}
+
+void RecordRules::add(Rule rule, const RawRecord& record, auto make) {
+  report_.add(rule, kind_of(record), make);
+}
+
+bool RecordRules::check(const RawRecord& record) {
+  if (record.type != RecordType::sample) [[unlikely]]
+    return check_unusual(record);
+  suspect_.reset();
+  ++report_.records;
+  ++report_.samples;
+  check_fields(record, metadata_.event_of(record));
+  return true;
+}
+
+bool RecordRules::check_unusual(const RawRecord& record) {
+  if (record_kinds(metadata_.dialect).by_id(record.type) == nullptr) {
+    return check_unknown_type(record);
+  }
+  suspect_.reset();
+  ++report_.records;
+  if (inspection_.reader.container().attrs.size() + inspection_.attr_sites.size() <
+      metadata_.events.size()) {
+    Site& site = inspection_.attr_sites.emplace_back(inspection_.site_of(record));
+    site.start += RecordHeader::kSize;
+  }
+  if (is_compressed_record(record.type)) {
+    check_wrapper(record);
+  } else if (record.type == RecordType::header_feature &&
+             record.body().size() >= sizeof(FeatureId)) {
+    check_feature_record(record);
+  } else {
+    if (is_private(record)) check_split(record);
+    check_fields(record, metadata_.context(record).event);
+  }
+  return true;
+}
+
+// One strange type may be a private record. One that follows a misfit, or another like it, is not.
+bool RecordRules::check_unknown_type(const RawRecord& record) {
+  const auto type = static_cast<u32>(record.type);
+  const bool is_garbage = type == 0 || type > UINT16_MAX;
+  if (is_garbage && suspect_ && (type == 0 || suspect_->record.type != record.type)) {
+    report_framing_lost();
+    return false;
+  }
+  ++report_.records;
+  add("record.unknown-type"_rule, record,
+      [&] { return inspection_.about(record, "type", fmt::format("type {} is unknown", type)); });
+  report_.not_checked("the content of unknown records");
+  suspect("record.unknown-type"_rule, record, is_garbage);
+  return true;
+}
+
+void RecordRules::check_fields(const RawRecord& record, const Event* event) {
+  if (event == nullptr && is_kernel_record(record.type)) [[unlikely]]
+    return report_no_event(record);
+  const Record* decoded = decoder_.decode(record, event);
+  if (decoded == nullptr || !decoder_.terminated()) [[unlikely]]
+    return report_overrun(record, event);
+  if (decoded->extra && !check_leftover(record, event, *decoded->extra)) [[unlikely]]
+    return;
+  if (record.bytes.size() % 8 != 0 && !may_be_unaligned(record.type)) [[unlikely]] {
+    add("record.unaligned"_rule, record, [&] {
+      return with_values(inspection_.about(record, "size", "the record's size is not aligned"),
+                         std::to_string(record.bytes.size()), "a multiple of 8");
+    });
+  }
+  meaning_.check(record, *decoded, event);
+}
+
+void RecordRules::report_no_event(const RawRecord& record) {
+  report_.not_checked("the content of records whose event is not known");
+  if (metadata_.events.empty()) {
+    if (record.type != RecordType::sample && record.type != RecordType::read) return;
+    report_.add("attr.none"_rule, 0,
+                [&] { return inspection_.about(record, "", "no attr has been declared"); });
+    return;
+  }
+  report_.add("id.unknown"_rule, 0, [&] {
+    const bool first = metadata_.events.first()->attr.samples(sample_bit("IDENTIFIER"));
+    const std::string field = std::string(record.type == RecordType::sample ? "" : "sample_id.") +
+                              (first ? "identifier" : "id");
+    const u64 id = metadata_.id_of(record).value_or(0);
+    return with_cause(inspection_.about(record, field, fmt::format("no event lists id {}", id)),
+                      metadata_.events.find(byte_swapped(id)) != nullptr
+                          ? "It is a known id in the other byte order."
+                          : "");
+  });
+}
+
+void RecordRules::report_overrun(const RawRecord& record, const Event* event) {
+  const bool overran = decoder_.decode(record, event) == nullptr;
+  Rule rule = record.type == RecordType::sample ? "sample.overrun"_rule : "record.overrun"_rule;
+  if (!overran) rule = "text.unterminated"_rule;
+  if (is_private(record) && record.type != RecordType{simpleperf::kEventIdType}) {
+    rule = "dialect.malformed"_rule;
+  }
+  add(rule, record, [&] {
+    Trace trace;
+    Record scratch;
+    decode_record(record.bytes, scratch, metadata_.context(event), &trace);
+    const FieldSpan span = overran ? trace.overrun->field : *trace.unterminated;
+    return with_cause(about_span(inspection_.site_of(record), record.bytes, span,
+                                 overran ? trace.overrun->message : span.path + " has no NUL"),
+                      guess_misfit(record, metadata_.context(event)));
+  });
+  suspect(rule, record);
+}
+
+// False if the fields may be in the wrong places, so that their values mean nothing.
+bool RecordRules::check_leftover(const RawRecord& record, const Event* event, Bytes extra) {
+  const bool is_sample = record.type == RecordType::sample;
+  // perf pads its own records generously, some kernels overstate sizes, and hiperf adds a stack id.
+  const bool explained =
+      is_sample
+          ? extra.size() == sizeof(u64) && metadata_.has(FeatureId{hiperf::kStackTableFeature})
+          : all_zero(extra) || trailer_follows_body(record.type) || is_private(record);
+  if (extra.size() < 8 || explained) return true;
+
+  const Context context = metadata_.context(event);
+  Rule rule = is_sample ? "sample.leftover"_rule : "record.leftover"_rule;
+  if (are_whole_records(extra, context)) rule = "record.swallowed"_rule;
+  add(rule, record, [&] {
+    const std::string message =
+        fmt::format("the record is {} longer than its {} implies", counted(extra.size(), "byte"),
+                    is_sample ? "attr" : "layout");
+    return with_cause(with_values(inspection_.about(record, "extra", message),
+                                  std::to_string(record.bytes.size()),
+                                  std::to_string(record.bytes.size() - extra.size())),
+                      rule == "record.swallowed"_rule ? "Those bytes are whole records."
+                                                      : guess_misfit(record, context));
+  });
+  suspect(rule, record);
+  return !is_sample;
+}
+
+void RecordRules::check_wrapper(const RawRecord& record) {
+  wrapper_ = inspection_.reader.place_of(record);
+  if (!mmap_len_) {
+    const auto compression = metadata_.feature<Compression>(FeatureId::compressed);
+    if (compression) mmap_len_ = compression->mmap_len;
+  }
+  if (!metadata_.has(FeatureId::compressed) && inspection_.reader.container().features_complete) {
+    add("compressed.no-feature"_rule, record, [&] {
+      return inspection_.about(record, "type",
+                               "perf cannot read this without the COMPRESSED feature");
+    });
+  }
+  if (record.type != RecordType::compressed2) return;
+  add("compressed.newer-type"_rule, record,
+      [&] { return inspection_.about(record, "type", "perf 6.1 and 6.12 cannot read type 83"); });
+  if (record.bytes.size() % 8 != 0) {
+    add("record.unaligned"_rule, record,
+        [&] { return inspection_.about(record, "size", "the record's size is not aligned"); });
+  }
+}
+
+void RecordRules::on_chunk(const ChunkSummary& chunk) {
+  const auto add_about_wrapper = [&](Rule rule, std::string message) {
+    report_.add({.rule = rule, .message = std::move(message), .place = wrapper_});
+  };
+  if (chunk.yield == 0) {
+    add_about_wrapper("compressed.empty"_rule,
+                      "the record decompresses to nothing, so perf cannot read this sound file");
+  }
+  if (mmap_len_ && chunk.yield > *mmap_len_) {
+    add_about_wrapper("compressed.overlong"_rule,
+                      fmt::format("the record decompresses to {} bytes, and perf has room for "
+                                  "mmap_len, which is {}",
+                                  chunk.yield, *mmap_len_));
+  }
+  if (chunk.several_frames) {
+    add_about_wrapper("compressed.several-frames"_rule,
+                      "the record holds data of several frames, which perf 6.1 and 6.12 garble");
+  }
+}
+
+// Its body is checked with the other features, once all that it depends on is known.
+void RecordRules::check_feature_record(const RawRecord& record) {
+  const auto id = load<FeatureId>(record.body().data(), metadata_.order);
+  const bool is_marker = record.body().size() == sizeof id && id >= FeatureId::cpu_domain_info;
+  const bool impossible = id == FeatureId{} || static_cast<u64>(id) >= FeatureSet().size();
+  if (impossible || (is_marker && metadata_.layout != Layout::pipe)) {
+    add("feature.record-id"_rule, record, [&] {
+      return inspection_.about(record, "feature",
+                               impossible
+                                   ? fmt::format("no feature has id {}", static_cast<u64>(id))
+                                   : "perf 7.3 fails on a pipe's end marker in a file");
+    });
+  } else if (!is_marker) {
+    Site site = inspection_.site_of(record);
+    site.start += RecordHeader::kSize + sizeof id;
+    inspection_.feature_sites[id] = std::move(site);
+  }
+  if (id == FeatureId::compressed) mmap_len_.reset();
+}
+
+void RecordRules::check_split(const RawRecord& record) {
+  report_.add("dialect.private"_rule, 1, [&] {
+    return inspection_.about(record, "type", "the recording has records of simpleperf's own");
+  });
+  if (record.type == RecordType{simpleperf::kSplitType}) {
+    if (!split_) split_ = inspection_.reader.place_of(record);
+    append(split_header_, at_most(record.body(), RecordHeader::kSize - split_header_.size()));
+    split_size_ += record.body().size();
+  } else if (record.type == RecordType{simpleperf::kSplitEndType}) {
+    const u64 declared =
+        split_header_.size() < RecordHeader::kSize
+            ? RecordHeader::kSize
+            : read_header(split_header_, metadata_.order).full_size(metadata_.dialect);
+    if (declared != split_size_) {
+      report_.add({.rule = "record.split"_rule,
+                   .message = "the pieces do not add up to the record that they hold",
+                   .place = split_.value_or(inspection_.reader.place_of(record)),
+                   .found = std::to_string(split_size_),
+                   .expected = std::to_string(declared)});
+    }
+    split_.reset();
+    split_header_.clear();
+    split_size_ = 0;
+  }
+}
+
+void RecordRules::suspect(Rule rule, const RawRecord& record, bool is_garbage) {
+  suspect_ = {rule, record, record.bytes.size(), is_garbage};
+}
+
+void RecordRules::report_framing_lost() {
+  report_.retract(suspect_->rule, kind_of(suspect_->record));
+  report_.add({
+      .rule = "record.framing-lost"_rule,
+      .message = suspect_->is_garbage
+                     ? "these bytes are not a record, and no record follows them"
+                     : fmt::format("the record's size of {} suits neither its fields nor what "
+                                   "follows it",
+                                   suspect_->size),
+      .place = inspection_.reader.place_of(suspect_->record),
+      .field = suspect_->is_garbage ? "type" : "size",
+      .cause = suspect_->is_garbage
+                   ? "Is the size of the record before wrong, or a payload's size, or data.offset?"
+                   : "",
+  });
+  report_.not_checked("the records after the framing is lost");
+  suspect_.reset();
+  framing_lost_ = true;
+}
+
+void RecordRules::on_fault(Finding fault) {
+  const bool ends_framing = fault.rule == "record.size"_rule ||
+                            fault.rule == "record.past-section"_rule ||
+                            fault.rule == "stream.cut"_rule;
+  if (ends_framing && suspect_ &&
+      (suspect_->is_garbage || fault.rule == "record.size"_rule ||
+       suspect_->rule != "record.unknown-type"_rule)) {
+    return report_framing_lost();
+  }
+  if (fault.rule == "record.size"_rule || fault.rule == "record.past-section"_rule) {
+    report_.not_checked("the records after the framing is lost");
+  } else if (fault.rule == "compressed.corrupt"_rule || fault.rule == "compressed.checksum"_rule ||
+             fault.rule == "compressed.not-zstd"_rule) {
+    report_.not_checked("the compressed records up to the next frame");
+  }
+  report_.add(std::move(fault));
+}
+
+void RecordRules::finish() {
+  if (split_ && !framing_lost_ && inspection_.reader.status()) {
+    report_.add(
+        {.rule = "record.split"_rule, .message = "the split record has no end", .place = *split_});
+  }
+  meaning_.finish();
+}
+
+}  // namespace perfref

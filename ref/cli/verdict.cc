@@ -1,0 +1,149 @@
+#include "perfref/cli/verdict.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace perfref::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr auto kSeverityStyles = std::to_array<std::string_view>({"1;31", "1;33", "1;36"});
+
+std::string styled(std::string_view text, std::string_view style, bool colour) {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+}
+
+std::string entry_text(const std::string& path, const Report::Entry& entry, bool colour) {
+  const Finding& finding = entry.finding;
+  const std::string_view style = kSeverityStyles.at(static_cast<size_t>(entry.severity));
+  const std::string label = fmt::format("{}[{}]", severity_name(entry.severity), finding.rule.id);
+  std::string text = fmt::format("{}: {} {}: {}\n", printable(path), styled(label, style, colour),
+                                 to_string(finding.place), styled(finding.message, "1", colour));
+  if (!finding.found.empty()) {
+    text += fmt::format("  found {}, expected {}\n", finding.found, finding.expected);
+  }
+  if (const Excerpt& excerpt = finding.excerpt; !excerpt.bytes.empty()) {
+    const std::string lead = fmt::format("  {:#010x} | ", excerpt.offset);
+    const std::string carets(std::max<size_t>(3 * excerpt.mark_size, 2) - 1, '^');
+    text +=
+        fmt::format("{}{:02x}\n{:{}}{} {}\n", lead, fmt::join(excerpt.bytes, " "), "",
+                    lead.size() + 3 * excerpt.mark, styled(carets, style, colour), finding.field);
+  }
+  if (!finding.cause.empty()) text += fmt::format("  {}\n", finding.cause);
+  if (entry.count > 1) text += fmt::format("  and {} more like it\n", entry.count - 1);
+  return text;
+}
+
+std::string summary(const Verdict& verdict) {
+  const Report& report = *verdict.report;
+  std::vector<std::string> parts = {counted(report.samples, "sample") + " in " +
+                                    counted(report.records, "record")};
+  for (const Severity severity : {Severity::error, Severity::warning, Severity::note}) {
+    if (const size_t count = report.count(severity); count != 0) {
+      parts.push_back(counted(count, severity_name(severity)));
+    }
+  }
+  if (verdict.allowed != 0) parts.push_back(fmt::format("{} allowed", verdict.allowed));
+  if (!report.producer.empty()) parts.push_back("producer " + printable(report.producer));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json entry_json(const Report::Entry& entry) {
+  const Finding& finding = entry.finding;
+  const Place& place = finding.place;
+  Json json = {{"rule", finding.rule.id},
+               {"severity", severity_name(entry.severity)},
+               {"offset", place.offset.value_or(0)},
+               {"message", finding.message},
+               {"count", entry.count}};
+  if (place.inner_offset) json["inner_offset"] = *place.inner_offset;
+  if (place.record) json["record"] = *place.record;
+  for (const auto& [key, value] :
+       {std::pair("part", &place.part), std::pair("subject", &place.subject),
+        std::pair("field", &finding.field), std::pair("found", &finding.found),
+        std::pair("expected", &finding.expected), std::pair("cause", &finding.cause)}) {
+    if (!value->empty()) json[key] = *value;
+  }
+  if (const Excerpt& excerpt = finding.excerpt; !excerpt.bytes.empty()) {
+    json["excerpt"] = {{"offset", excerpt.offset},
+                       {"hex", fmt::format("{:02x}", fmt::join(excerpt.bytes, ""))},
+                       {"mark", excerpt.mark},
+                       {"mark_size", excerpt.mark_size}};
+  }
+  return json;
+}
+
+// The text must already be free of control characters and bad UTF-8, as `printable` makes it.
+std::string xml(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool special = std::string_view("&<>\"").find(c) != std::string_view::npos;
+    escaped += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
+  return escaped;
+}
+
+}  // namespace
+
+std::string as_text(const Verdict& verdict, bool colour) {
+  std::string text;
+  for (const Report::Entry& entry : verdict.report->entries) {
+    text += entry_text(verdict.path, entry, colour);
+  }
+  for (const std::string& what : verdict.report->unchecked) {
+    text += fmt::format("{}: not checked: {}\n", printable(verdict.path), what);
+  }
+  const std::string word =
+      verdict.passed ? styled("ok", "1;32", colour) : styled("FAILED", "1;31", colour);
+  return text + fmt::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
+}
+
+std::string as_json(const std::vector<Verdict>& verdicts) {
+  Json files = Json::array();
+  for (const Verdict& verdict : verdicts) {
+    Json file = {{"path", verdict.path}, {"passed", verdict.passed}, {"findings", Json::array()}};
+    if (const Result<Report>& report = verdict.report) {
+      for (const Report::Entry& entry : report->entries)
+        file["findings"].push_back(entry_json(entry));
+      file["not_checked"] = report->unchecked;
+      file["producer"] = report->producer;
+      file["records"] = report->records;
+      file["samples"] = report->samples;
+    } else {
+      file["error"] = report.error().message;
+    }
+    files.push_back(std::move(file));
+  }
+  return Json{{"version", 1}, {"files", files}}.dump(2, ' ', true, Json::error_handler_t::replace) +
+         "\n";
+}
+
+std::string as_junit(const std::vector<Verdict>& verdicts) {
+  std::string cases;
+  size_t failures = 0;
+  size_t errors = 0;
+  for (const Verdict& verdict : verdicts) {
+    std::string outcome;
+    if (!verdict.report) {
+      ++errors;
+      outcome = fmt::format(R"(<error message="{}"/>)", xml(verdict.report.error().message));
+    } else if (verdict.passed) {
+      outcome = fmt::format("<system-out>{}</system-out>", xml(as_text(verdict, false)));
+    } else {
+      ++failures;
+      const Finding& first = verdict.report->entries.front().finding;
+      outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", first.rule.id,
+                            xml(first.message), xml(as_text(verdict, false)));
+    }
+    cases += fmt::format("    <testcase classname=\"perfref.check\" name=\"{}\">{}</testcase>\n",
+                         xml(printable(verdict.path)), outcome);
+  }
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"perfref check\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n"
+      "{}  </testsuite>\n</testsuites>\n",
+      verdicts.size(), failures, errors, cases);
+}
+
+}  // namespace perfref::cli

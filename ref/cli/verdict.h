@@ -1,0 +1,20 @@
+// The result of `check` for one file, and the three ways to show it.
+#pragma once
+
+#include "perfref/base/result.h"
+#include "perfref/check/report.h"
+
+namespace perfref::cli {
+
+struct Verdict {
+  std::string path;
+  Result<Report> report;  // An error if the file could not be checked.
+  bool passed = false;
+  size_t allowed = 0;  // Findings that --allow took out.
+};
+
+std::string as_text(const Verdict& verdict, bool colour);
+std::string as_json(const std::vector<Verdict>& verdicts);
+std::string as_junit(const std::vector<Verdict>& verdicts);
+
+}  // namespace perfref::cli
