@@ -44,6 +44,33 @@ void add_explain_command(CLI::App& app, Action& action) {
   command->add_flag("--markdown", options->markdown, "Print all rules as a page of the manual");
 }
 
+void add_dump_command(CLI::App& app, Action& action) {
+  auto [command, options] = add(app, action, "dump", "Print a recording as JSON Lines", run_dump);
+  command->add_option("FILE", options->file, kRecordingHelp)->required();
+  command->add_option("--type", options->types, "Only records of these types, such as SAMPLE,MMAP2")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_option("--records", options->records, "Only records FIRST..LAST, counted from 0");
+  command->add_option("--time", options->time, "Leave out records timed outside FIRST..LAST ns");
+  command->add_flag("--time-order", options->time_order, "Sort the records by time");
+  command->add_flag("--offsets", options->offsets, "Give each record's number and offset");
+}
+
+void add_assemble_command(CLI::App& app, Action& action) {
+  auto [command, options] =
+      add(app, action, "assemble", "Make a recording from JSON Lines", run_assemble);
+  command->add_option("FILE", options->file, "The text, or - for standard input")->required();
+  command->add_option("-o,--output", options->output, "The recording, or - for standard output")
+      ->required();
+}
+
+void add_diff_command(CLI::App& app, Action& action) {
+  auto [command, options] = add(app, action, "diff", "Compare what two recordings mean", run_diff);
+  command->add_option("A", options->first, kRecordingHelp)->required();
+  command->add_option("B", options->second, "Another")->required();
+  command->add_flag("--time-order", options->time_order, "Compare the records in time order");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Records, validates and takes apart Linux perf.data files", "perfref");
   app.set_version_flag("--version", std::string(producer_version()));
@@ -53,6 +80,9 @@ int run(int argc, char** argv) {
   add_stats_command(app, action);
   add_check_command(app, action);
   add_explain_command(app, action);
+  add_dump_command(app, action);
+  add_assemble_command(app, action);
+  add_diff_command(app, action);
   try {
     if (argc > 1 && std::string_view(argv[1]) == "record") {
       action = [=] { return run_record(argc, argv); };

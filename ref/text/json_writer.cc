@@ -1,0 +1,119 @@
+#include "perfref/text/json_writer.h"
+
+#include <cmath>
+
+#include "perfref/text/json_string.h"
+
+namespace perfref {
+namespace {
+
+// Stack dumps make this the bulk of some dumps, so each byte is one look-up.
+constexpr auto kHexPairs = [] {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::array<std::array<char, 2>, 256> pairs{};
+  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {kDigits[i / 16], kDigits[i % 16]};
+  return pairs;
+}();
+
+bool needs_no_escape(std::string_view text) {
+  return std::all_of(text.begin(), text.end(),
+                     [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
+}  // namespace
+
+void JsonWriter::begin_line(Name type, const Context& surroundings) {
+  context = surroundings;
+  open({}, '{');
+  word("type", type);
+}
+
+void JsonWriter::end_line() {
+  if (!wire_.empty()) {
+    open("wire", '{');
+    for (const auto& [path, field] : wire_) bytes(path, as_bytes(field));
+    close('}');
+    wire_.clear();
+  }
+  close('}');
+  out_[out_.size() - 1] = '\n';
+}
+
+void JsonWriter::close(char bracket) {
+  if (out_[out_.size() - 1] == ',') out_.resize(out_.size() - 1);
+  verbatim({}, {&bracket, 1});
+}
+
+void JsonWriter::verbatim(Name name, std::string_view json) {
+  finish(put(put(start(name, json.size()), json), ","));
+}
+
+void JsonWriter::word(Name name, Name value) {
+  finish(put(put(put(start(name, value.size() + 2), "\""), value), "\","));
+}
+
+void JsonWriter::numbers(Name name, std::span<const u64> values) {
+  open(name, '[');
+  for (const u64 value : values) number({}, value);
+  close(']');
+}
+
+void JsonWriter::mark(Name name, bool is_set) {
+  if (is_set) verbatim(name, "true");
+}
+
+void JsonWriter::field(Name name, double value) {
+  if (std::isfinite(value) && (value != 0 || !std::signbit(value))) {
+    verbatim(name, fmt::to_string(value));
+  } else {
+    hex(name, std::bit_cast<u64>(value));
+  }
+}
+
+void JsonWriter::flags(Name name, u64 word, Flags names) {
+  open(name, '[');
+  int shift = 0;
+  for (const Flag& flag : names) {
+    const u64 value = word >> shift & ((u64{1} << flag.width) - 1);
+    shift += flag.width;
+    if (value != 0 && flag.width == 1) this->word({}, flag.name);
+    if (value != 0 && flag.width > 1) {
+      finish(put(put(put(start({}, flag.name.size() + 2), "\""), flag.name), "="));
+      digits({}, "", value, 10, "\"");
+    }
+  }
+  if (const u64 unnamed = word >> shift << shift; unnamed != 0) hex({}, unnamed);
+  close(']');
+}
+
+void JsonWriter::bytes(Name name, Bytes value, Extent /*extent*/) {
+  char* to = put(start(name, 2 * value.size() + 2), "\"");
+  for (const u8 byte : value) to = std::copy_n(kHexPairs[byte].begin(), 2, to);
+  finish(put(to, "\","));
+}
+
+void JsonWriter::reserved(Name name, Bytes value, u64 /*size*/) {
+  if (detail_ == Detail::lossless && !all_zero(value)) bytes(name, value);
+}
+
+void JsonWriter::text(Name name, const Text& text, size_t unit, Extent /*extent*/) {
+  bool exact = true;
+  if (needs_no_escape(text.value)) {
+    word(name, text.value);
+  } else {
+    verbatim(name, to_json_string(text.value));
+    exact = through_json(text.value) == text.value;
+  }
+  if (detail_ == Detail::meaning) {
+    if (!exact) wire_.emplace_back(path_.of(name), text.value);
+  } else if (!exact || text.fill) {
+    const std::string usual(static_cast<size_t>(text.usual_fill(unit)), '\0');
+    wire_.emplace_back(path_.of(name), text.value + text.fill.value_or(usual));
+  }
+}
+
+void JsonWriter::padding(Name name, const std::optional<Bytes>& extra, size_t /*unit*/) {
+  if (extra && (detail_ == Detail::lossless || !all_zero(*extra))) bytes(name, *extra);
+}
+
+}  // namespace perfref
