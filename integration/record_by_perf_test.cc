@@ -37,7 +37,7 @@ TEST_P(RecordByPerf, HasTheFieldsThatPerfFindsInIt) {
     const Contents contents = recording.contents();
     EXPECT_EQ(contents.arena_offsets, page_offsets(300));
     EXPECT_EQ(contents.callchains, callchains_in(recording.read_with(perf, {"script", "-D"}).out));
-    recording.expect_same_samples_from(perf);
+    recording.expect_same_samples_from({perf});
   }
 }
 

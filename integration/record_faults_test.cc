@@ -53,7 +53,7 @@ TEST_P(StoppedRecord, FinalizesOnASignalAndPassesItOn) {
     EXPECT_EQ(outcome.status, 128 + signal);
     EXPECT_THAT(outcome.err, HasSubstr("bytes written"));
     EXPECT_TRUE(has_all_pages());
-    EXPECT_EQ(recording.contents().fault, "");
+    recording.expect_valid();
   }
   recording.expect_every_perf_agrees();
 }
@@ -106,6 +106,7 @@ TEST_F(Recorder, RunsUntilASignalWithoutACommand) {
   ASSERT_TRUE(eventually([&] { return !recording.contents().samples.empty(); }));
   kill(recorder.pid(), SIGINT);
   EXPECT_EQ(recorder.wait().status, 0);
+  recording.expect_valid();
 }
 
 TEST_F(Recorder, StopsWhenTheWriterThreadFails) {

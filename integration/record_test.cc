@@ -152,6 +152,7 @@ TEST_F(RecordFile, SamplesOnlyTheChosenCpuButTracksAll) {
   const Contents contents = recording.contents();
   EXPECT_THAT(contents.arena_offsets, Contains(0));
   EXPECT_THAT(contents.cpus, Each(cpu));
+  recording.expect_valid();
   ASSERT_EQ(contents.events.size(), 2U);
   EXPECT_EQ(contents.events[0].ids.size(), 1U);
   EXPECT_EQ(contents.events[1].ids.size(), online_cpus().size());

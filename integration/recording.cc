@@ -100,8 +100,15 @@ Process Recording::start(const Args& flags, const Args& command,
 Outcome Recording::make(const Args& flags, const Args& command) const {
   Outcome outcome = start(flags, command).wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(contents().fault, "");
+  expect_valid();
   return outcome;
+}
+
+// What perf writes may draw warnings.
+void Recording::expect_valid() const {
+  const Args strictness = recorder == kPerfref ? Args{"--strict"} : Args();
+  const Outcome check = run(Args{kPerfref, "check"} + strictness + Args{path()});
+  EXPECT_EQ(check.status, 0) << check.out << check.err;
 }
 
 Contents Recording::contents() const {
@@ -120,18 +127,20 @@ Outcome Recording::read_with(const std::string& perf, const Args& args) const {
 }
 
 // perf often exits with 0 after it has given up, so only its output counts.
-void Recording::expect_same_samples_from(const std::string& perf) const {
+void Recording::expect_same_samples_from(const Args& programs) const {
   const Contents ours = contents();
   EXPECT_THAT(ours.fault, testing::AnyOf("", "file.unfinished"));
-  const Outcome script =
-      read_with(perf, {"script", "-G", "--ns", "-F", "pid,tid,time,period,event,addr,ip"});
-  EXPECT_EQ(tidy_lines(script.out), ours.samples) << perf << ": " << script.err;
-  EXPECT_THAT(script.err, testing::Not(testing::ContainsRegex("[Ff]ail|out of order"))) << perf;
+  for (const std::string& perf : programs) {
+    const Outcome script =
+        read_with(perf, {"script", "-G", "--ns", "-F", "pid,tid,time,period,event,addr,ip"});
+    EXPECT_EQ(tidy_lines(script.out), ours.samples) << perf << ": " << script.err;
+    EXPECT_THAT(script.err, testing::Not(testing::ContainsRegex("[Ff]ail|out of order"))) << perf;
+  }
 }
 
 void Recording::expect_every_perf_agrees() const {
   SKIP_WITHOUT_PERF();
-  for (const std::string& perf : perfs()) expect_same_samples_from(perf);
+  expect_same_samples_from(perfs());
 }
 
 }  // namespace perfref::test

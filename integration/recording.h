@@ -48,11 +48,12 @@ class Recording {
   [[nodiscard]] Contents contents() const;
   [[nodiscard]] Outcome read_with(const std::string& perf, const Args& args) const;
 
-  // Records, and expects success and a sound recording.
+  // Records, and expects success and a valid recording.
   Outcome make(const Args& flags, const Args& command) const;
+  void expect_valid() const;
 
   // These need the fields of `every_fault`.
-  void expect_same_samples_from(const std::string& perf) const;
+  void expect_same_samples_from(const Args& programs) const;
   void expect_every_perf_agrees() const;
 
   std::string recorder = kPerfref;

@@ -141,7 +141,7 @@ int code_of(const Switch& flag) {
 }
 
 std::string names_of(const Switch& flag) {
-  const std::string letter = flag.letter != 0 ? std::string{'-', flag.letter} : "";
+  std::string letter = flag.letter != 0 ? std::string{'-', flag.letter} : "";
   if (*flag.name == '\0') return letter;
   return fmt::format("{}{}--{}", letter, letter.empty() ? "" : ", ", flag.name);
 }
