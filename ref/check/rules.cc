@@ -37,6 +37,7 @@ bool is_echo(std::string_view rule, std::string_view root_cause) {
       {{"section.overlap"}, {"feature.overrun", "feature.leftover", "feature.event-", "id.un"}},
       {{"feature.cpu-count"}, {"cpu.range", "feature.topology"}},
       {{"feature.compression"}, {"compressed.overlong"}},
+      {{"compressed.cut-block"}, {"compressed.empty"}},
       {{"sample.overrun", "sample.leftover"}, {"time.round", "feature.event-attr"}},
   };
   const auto is_root = [&](std::string_view id) { return id == root_cause; };
