@@ -182,7 +182,11 @@ class ContainerReader {
     std::optional<Section> ids;
     if (attr.wire_size() + kSectionSize <= size) ids = read_section(offset + size - kSectionSize);
     container_.attrs.push_back({offset, ids});
-    metadata_.add_event(std::move(attr), ids ? read_ids(*ids, place) : std::vector<u64>());
+    std::vector<u64> listed = ids ? read_ids(*ids, place) : std::vector<u64>();
+    Status added = attempt([&] { metadata_.add_event(std::move(attr), std::move(listed)); });
+    if (added) return;
+    added.error().place = place;
+    fail(std::move(added.error()));
   }
 
   std::vector<u64> read_ids(Section section, const Place& place) {
@@ -217,7 +221,8 @@ class ContainerReader {
     for (size_t id = 0; id < present.size(); ++id) {
       if (!present[id]) continue;
       const Container::FeatureEntry entry{FeatureId{id}, at, read_section(at)};
-      (holds(entry.section) ? container_.features : outside).push_back(entry);
+      (entry.section.end() <= container_.file_size ? container_.features : outside)
+          .push_back(entry);
       at += kSectionSize;
     }
     if (!outside.empty()) explain_outside(outside, table);
@@ -249,11 +254,18 @@ class ContainerReader {
                             .subject = "feature " + feature_name(first.id, metadata_.dialect)},
                   .excerpt = Excerpt(source_->read(first.offset, kSectionSize), first.offset, 0,
                                      kSectionSize)};
-    if (outside.size() > 1 && outside.size() >= container_.features.size()) {
+    // perf leaves zeros after the table, which is what a table that is sought too late consists of.
+    const auto is_blank = [](const Container::FeatureEntry& entry) {
+      return entry.section.end() == 0;
+    };
+    const size_t entries = outside.size() + container_.features.size();
+    const size_t bad =
+        outside.size() + static_cast<size_t>(std::ranges::count_if(container_.features, is_blank));
+    if (bad > 1 && 2 * bad >= entries) {
       fault.rule = "feature.table"_rule;
       fault.place.subject.clear();
-      fault.message = fmt::format("{} of the feature table's {} entries point outside the file",
-                                  outside.size(), table.size / kSectionSize);
+      fault.message = fmt::format(
+          "{} of the feature table's {} entries point to nothing in the file", bad, entries);
       fault.cause = "The table must start exactly where the data ends: is data.size right?";
       container_.features.clear();
     }
