@@ -17,7 +17,7 @@ get_directory_property(libraries DIRECTORY ${PROJECT_SOURCE_DIR}/ref BUILDSYSTEM
 list(FILTER libraries INCLUDE REGEX "^perfref_")
 list(REMOVE_ITEM libraries perfref_cli)
 
-file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cc rule_cases_*.cc)
 add_executable(property_tests ${tests} probes.cc support.cc)
 target_link_libraries(property_tests PRIVATE
   witness ${libraries} PkgConfig::zstd GTest::gtest_main rapidcheck)

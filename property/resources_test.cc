@@ -139,6 +139,17 @@ TEST(Claims, InRecordsAndFeaturesDoNotDriveMemory) {
   EXPECT_LT(probe.largest_allocation, 256 * kKiB);
 }
 
+TEST(Limits, TheEventThatIsOneTooManyIsNamed) {
+  const std::string one = Recording().event({.size = 64, .sample_type = 0, .flags = 0}).file();
+  std::string file = one;
+  for (u64 i = 0; i < limits::kEvents; ++i) file.append(one, 104);
+  file = witness::patched(witness::patched(file, 32, 8, file.size() - 104), 40, 8, file.size());
+  const Result<Reader> reader = Reader::open(as_file(file));
+  ASSERT_FALSE(reader);
+  EXPECT_EQ(reader.error().rule.id, "limit.exceeded");
+  EXPECT_EQ(reader.error().place.subject, "attr 65536");
+}
+
 TEST(Claims, AHugeYieldIsReadInBoundedMemory) {
   const std::string record = Wire().zeros(65520).record(200).bytes();
   std::string content;
