@@ -32,7 +32,7 @@ TEST_P(RecordByPerf, HasTheFieldsThatPerfFindsInIt) {
     SCOPED_TRACE(perf);
     Recording recording(GetParam());
     recording.recorder = perf;
-    recording.make(every_fault() + Args{"-g", "-N", "--no-bpf-event"},
+    recording.make(every_fault() + Args{"-g", "--user-callchains", "-N", "--no-bpf-event"},
                    {kWorkload, "family", "300"});
     const Contents contents = recording.contents();
     EXPECT_EQ(contents.arena_offsets, page_offsets(300));

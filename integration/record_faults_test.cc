@@ -187,6 +187,7 @@ TEST_F(Recorder, RefusesWithAReasonAndDestroysNothing) {
       {{"--compression-level", "23", "true"}, "from 1 to 22"},
       {{"--call-graph", "lbr", "true"}, "Give fp, dwarf"},
       {{"--call-graph", "dwarf,70000", "true"}, "65528"},
+      {{"--call-graph", "dwarf", "-m", "8K", "true"}, "Raise -m"},
       {{"--threads", "--aio", "true"}, "exclude each other"},
       {{"--threads", "-o", "-", "true"}, "Drop --threads"},
       {{"-o", "/dev/full", "true"}, "No space left"},

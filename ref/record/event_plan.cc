@@ -66,6 +66,9 @@ void set_call_graph(Attr& attr, const RecordOptions& options) {
   if (kUnwindRegisters == 0) {
     fail(kUsageError, "stack dumps are not supported on this architecture", "Use -g.");
   }
+  if (options.stack_dump_size >= std::bit_ceil(options.ring_size)) {
+    fail(kUsageError, "no stack dump would fit in a ring", "Raise -m, or give a smaller size.");
+  }
   attr.sample_type |= sample_bit("REGS_USER") | sample_bit("STACK_USER");
   attr.flags |= attr_flag("exclude_callchain_user");
   attr.sample_regs_user = kUnwindRegisters;

@@ -28,8 +28,7 @@ class Recorder {
   RecordSummary run() {
     std::vector<PlannedEvent> plan = plan_events(*options_);
     open_output();
-    const bool to_stdout = options_->output == "-" || options_->output == "/dev/stdout";
-    if (!options_->command.empty()) workload_.emplace(options_->command, to_stdout);
+    if (!options_->command.empty()) workload_.emplace(options_->command, to_stdout());
     signals_.emplace();
     events_.open(std::move(plan), options_->system_wide() ? EventSet::kEveryTask : workload_->pid(),
                  options_->notify);
@@ -69,11 +68,14 @@ class Recorder {
            "Drop --threads, or give -o DIR.");
     }
     format.layout = Layout::pipe;
-    const std::string name = printable(options_->output.native());
+    const std::string name = to_stdout() ? "standard output" : printable(options_->output.native());
     writer_.emplace([this, name](auto&) { return pipe_sink(std::move(stream_), name); }, format);
   }
 
   [[nodiscard]] bool is_pipe() const { return !staged_; }
+  [[nodiscard]] bool to_stdout() const {
+    return options_->output == "-" || options_->output == "/dev/stdout";
+  }
 
   void set_feature(Feature feature) {
     if (const auto* cpus = std::get_if<NrCpus>(&feature.body)) {

@@ -7,7 +7,7 @@ namespace perfref {
 
 struct RecordSummary {
   u64 samples = 0;
-  u64 lost = 0;      // Records that found their ring full. Nearly all are samples.
+  u64 lost = 0;      // Records that the kernel says it dropped. Nearly all are samples.
   u64 bytes_in = 0;  // The size that the recording would have without compression.
   u64 bytes_written = 0;
   int exit_status = 0;  // Of the command.
