@@ -241,7 +241,12 @@ class ContainerReader {
     const auto precedes_cut = [&](const Container::FeatureEntry& entry) {
       return entry.section.offset <= outside.front().section.offset || entry.section.size == 0;
     };
-    if (std::all_of(outside.begin(), outside.end(), follows_table) &&
+    // A table that is sought one byte early is as orderly, but all its offsets are 256 times too
+    // far.
+    constexpr u64 kWidestGap = 64 * kKiB;
+    const bool starts_nearby = !container_.features.empty() ||
+                               outside.front().section.offset <= container_.file_size + kWidestGap;
+    if (starts_nearby && std::all_of(outside.begin(), outside.end(), follows_table) &&
         std::all_of(container_.features.begin(), container_.features.end(), precedes_cut)) {
       container_.state = Container::State::truncated;
       return;
@@ -254,18 +259,19 @@ class ContainerReader {
                             .subject = "feature " + feature_name(first.id, metadata_.dialect)},
                   .excerpt = Excerpt(source_->read(first.offset, kSectionSize), first.offset, 0,
                                      kSectionSize)};
-    // perf leaves zeros after the table, which is what a table that is sought too late consists of.
-    const auto is_blank = [](const Container::FeatureEntry& entry) {
-      return entry.section.end() == 0;
+    // A table that is sought in the wrong place also has entries of zeros, or that point at the
+    // data.
+    const auto is_astray = [&](const Container::FeatureEntry& entry) {
+      return entry.section.end() == 0 || overlap(entry.section, header_.data);
     };
     const size_t entries = outside.size() + container_.features.size();
     const size_t bad =
-        outside.size() + static_cast<size_t>(std::ranges::count_if(container_.features, is_blank));
+        outside.size() + static_cast<size_t>(std::ranges::count_if(container_.features, is_astray));
     if (bad > 1 && 2 * bad >= entries) {
       fault.rule = "feature.table"_rule;
       fault.place.subject.clear();
-      fault.message = fmt::format(
-          "{} of the feature table's {} entries point to nothing in the file", bad, entries);
+      fault.message =
+          fmt::format("{} of the feature table's {} entries point to no feature", bad, entries);
       fault.cause = "The table must start exactly where the data ends: is data.size right?";
       container_.features.clear();
     }
