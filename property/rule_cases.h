@@ -40,8 +40,8 @@ RuleCases meaning_cases();
 
 // A case whose two inputs differ in the one argument of `make`.
 template <class T = uint64_t>
-RuleCase vary(std::string rule, auto make, std::type_identity_t<T> bad,
-              std::type_identity_t<T> good, std::vector<std::string> background = {}) {
+RuleCase vary(std::string rule, auto make, const std::type_identity_t<T>& bad,
+              const std::type_identity_t<T>& good, std::vector<std::string> background = {}) {
   return {std::move(rule), make(bad), make(good), std::move(background)};
 }
 

@@ -100,6 +100,29 @@ TEST(Findings, NameTheLikelyCause) {
   EXPECT_EQ(report.entries[0].finding.cause, "Is the branch hardware index missing from the attr?");
 }
 
+TEST(Findings, AWrongDataSizeIsNotBlamedOnEachFeature) {
+  Recording recording = witness::sound();
+  for (int i = 0; i < 20; ++i) recording.add(witness::kernel_sample());
+  for (const unsigned id : {3, 4, 5, 6, 8, 9}) recording.feature(id, Wire().str("text"));
+  recording.feature(7, Wire().u32(2).u32(2)).feature(10, Wire().u64(1 << 20));
+  recording.feature(11, Wire().u32(1).str("perf")).feature(21, Wire().u64(10).u64(10));
+  const std::string file = recording.file();
+  for (const int error : {-32, -16, -8, -1, 1, 8, 16, 32}) {
+    SCOPED_TRACE(error);
+    expect_findings(witness::patched(file, 48, 8, 21 * 32 + error), {"feature.table"}, {});
+  }
+}
+
+TEST(Findings, AWrongSizeIsNotBlamedOnTheIdThatItMisplaces) {
+  const Wire too_long = Wire().u32(14).u16(0).u16(24).u64(2);
+  const Recording recording = Recording()
+                                  .event({.sample_type = witness::kIdentifier, .ids = {1}})
+                                  .event({.sample_type = witness::kIdentifier, .ids = {2}})
+                                  .add(too_long)
+                                  .add(Wire().u64(1).record(9));
+  expect_findings(recording, {"record.framing-lost"}, {});
+}
+
 TEST(Findings, ACutAtAnyByteGivesOneErrorAndNothingElse) {
   const std::string frame = witness::zstd_frame(witness::kernel_sample().bytes());
   const std::string file = witness::sound()

@@ -292,12 +292,34 @@ class FeatureRules {
   Bytes section_;
 };
 
+// A producer's own mistake makes its features all too long or all too short. Some of each means
+// that they are being read from one another's sections.
+void suspect_table(Inspection& inspection) {
+  const std::vector<Report::Entry>& found = inspection.report.entries;
+  const auto count = [&](Rule rule) {
+    return std::ranges::count(found, rule,
+                              [](const Report::Entry& entry) { return entry.finding.rule; });
+  };
+  const Container& container = inspection.reader.container();
+  if (container.features.empty() || count("feature.overrun"_rule) == 0 ||
+      count("feature.leftover"_rule) < 2)
+    return;
+  inspection.report.add(
+      {.rule = "feature.table"_rule,
+       .message = "the feature table's sections do not suit the features that the bitmap names",
+       .place = {.offset = container.header.data.end()},
+       .cause = "The table starts where the data ends, with an entry for each bit: are data.size "
+                "and the bitmap right?"});
+  inspection.report.not_checked("the content of the features");
+}
+
 }  // namespace
 
 void check_features(Inspection& inspection) {
   for (const auto& [id, section] : inspection.metadata.features()) {
     FeatureRules(inspection, id, section).check();
   }
+  suspect_table(inspection);
 }
 
 }  // namespace perfref

@@ -115,6 +115,11 @@ void RecordRules::report_no_event(const RawRecord& record) {
                           ? "It is a known id in the other byte order."
                           : "");
   });
+  // A trailer is found from the record's end, so a wrong size gives a wrong id.
+  if (record.type != RecordType::sample) {
+    suspect("id.unknown"_rule, record);
+    suspect_->kind = 0;
+  }
 }
 
 void RecordRules::report_overrun(const RawRecord& record, const Event* event) {
@@ -251,11 +256,11 @@ void RecordRules::check_split(const RawRecord& record) {
 }
 
 void RecordRules::suspect(Rule rule, const RawRecord& record, bool is_garbage) {
-  suspect_ = {rule, record, record.bytes.size(), is_garbage};
+  suspect_ = {rule, kind_of(record), record, record.bytes.size(), is_garbage};
 }
 
 void RecordRules::report_framing_lost() {
-  report_.retract(suspect_->rule, kind_of(suspect_->record));
+  report_.retract(suspect_->rule, suspect_->kind);
   report_.add({
       .rule = "record.framing-lost"_rule,
       .message = suspect_->is_garbage

@@ -21,6 +21,7 @@ class RecordRules {
   // A finding that a wrong size would also explain. The next record settles it.
   struct Suspect {
     Rule rule;
+    u64 kind = 0;      // That the finding was folded under.
     RawRecord record;  // Only for its place.
     size_t size = 0;
     bool is_garbage = false;

@@ -33,15 +33,23 @@ bool is_echo(std::string_view rule, std::string_view root_cause) {
       {{"attr.id-position", "attr.sample-id-all"},
        {"sample.", "callchain.", "cpu.", "time.", "id.un", "id.mismatch", "attr.no-id",
         "record.overrun", "record.leftover", "text."}},
-      {{"feature.table"}, {"record.past-section", "record.size", "record.framing-lost"}},
-      {{"section.overlap"}, {"feature.overrun", "feature.leftover", "feature.event-", "id.un"}},
+      {{"header.size"}, {"section.overlap", "file.truncated"}},
+      {{"feature.table"},
+       {"record.past-section", "record.size", "record.framing-lost", "feature.", "section.overlap",
+        "file.trailing-bytes", "text.", "cpu.range", "compressed.no-feature",
+        "compressed.overlong"}},
+      {{"section.overlap"},
+       {"feature.overrun", "feature.leftover", "feature.event-", "id.un", "id.duplicate", "text.",
+        "file.trailing-bytes"}},
       {{"feature.cpu-count"}, {"cpu.range", "feature.topology"}},
       {{"feature.compression"}, {"compressed.overlong"}},
-      {{"compressed.cut-block"}, {"compressed.empty"}},
+      {{"compressed.cut-block", "stream.cut"}, {"compressed.empty"}},
       {{"sample.overrun", "sample.leftover"}, {"time.round", "feature.event-attr"}},
   };
   const auto is_root = [&](std::string_view id) { return id == root_cause; };
-  const auto covers = [&](std::string_view prefix) { return rule.starts_with(prefix); };
+  const auto covers = [&](std::string_view prefix) {
+    return rule != root_cause && rule.starts_with(prefix);
+  };
   return std::any_of(echoes.begin(), echoes.end(), [&](const Echo& echo) {
     return std::any_of(echo.root_causes.begin(), echo.root_causes.end(), is_root) &&
            std::any_of(echo.prefixes.begin(), echo.prefixes.end(), covers);
