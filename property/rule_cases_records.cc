@@ -219,6 +219,8 @@ RuleCases meaning_cases() {
       among("sample.cpumode", in_mode(0), in_mode(1)),
       sampled("callchain.marker", chains, chain(-4095, 1), chain(-4096, 1)),
       sampled("callchain.marker", chains, chain(-129, 1), chain(-128, 1)),
+      sampled("callchain.garbage", chains, Wire().u64(2).u64(-512).u64(-1),
+              Wire().u64(2).u64(-512).u64(1)),
       sampled("callchain.cookie", chains, chain(-640, 0), chain(-640, 1)),
       sampled("cpu.range", {.sample_type = kCpu}, Wire().u32(2).u32(0), Wire().u32(1).u32(0)),
       sampled("cpu.range", {.sample_type = kCpu}, Wire().u32(-2).u32(0), Wire().u32(-1).u32(0)),

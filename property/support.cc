@@ -26,8 +26,8 @@ class PipeSource final : public Source {
 };
 
 struct Collector final : Listener {
-  void on_fault(Finding fault) override { reading.faults.emplace_back(fault.rule.id); }
-  void on_oddity(Finding oddity) override { reading.oddities.emplace_back(oddity.rule.id); }
+  void on_fault(const Finding& fault) override { reading.faults.emplace_back(fault.rule.id); }
+  void on_oddity(const Finding& oddity) override { reading.oddities.emplace_back(oddity.rule.id); }
   void on_chunk(const ChunkSummary& chunk) override { reading.yields.push_back(chunk.yield); }
 
   Reading reading;

@@ -64,7 +64,7 @@ constexpr u64 saturating_multiply(u64 a, u64 b) {
 }
 
 inline bool all_zero(Bytes bytes) {
-  return std::all_of(bytes.begin(), bytes.end(), [](u8 byte) { return byte == 0; });
+  return std::ranges::all_of(bytes, [](u8 byte) { return byte == 0; });
 }
 
 inline void append(Buffer& to, Bytes bytes) { to.insert(to.end(), bytes.begin(), bytes.end()); }

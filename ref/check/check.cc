@@ -40,17 +40,17 @@ class Validator final : public Listener {
     records_.reset();
   }
 
-  void on_fault(Finding fault) override {
+  void on_fault(const Finding& fault) override {
     if (fault.rule == kSystemError) {
-      system_error_ = std::move(fault);
+      system_error_ = fault;
     } else if (records_) {
-      records_->on_fault(std::move(fault));
+      records_->on_fault(fault);
     } else {
-      report_.add(std::move(fault));
+      report_.add(fault);
     }
   }
 
-  void on_oddity(Finding oddity) override { report_.add(std::move(oddity)); }
+  void on_oddity(const Finding& oddity) override { report_.add(oddity); }
   void on_chunk(const ChunkSummary& chunk) override { records_->on_chunk(chunk); }
 
   void on_progress(u64 bytes_read) override {

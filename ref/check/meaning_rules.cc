@@ -3,8 +3,8 @@
 namespace perfref {
 namespace {
 
-bool is_known_marker(u64 entry) {
-  switch (static_cast<ChainMarker>(entry)) {
+bool is_known_marker(ChainMarker marker) {
+  switch (marker) {
     case ChainMarker::hypervisor:
     case ChainMarker::kernel:
     case ChainMarker::user:
@@ -21,14 +21,6 @@ bool is_known_marker(u64 entry) {
 
 MeaningRules::MeaningRules(Inspection& inspection)
     : inspection_(inspection), metadata_(inspection.metadata), losses_(metadata_) {}
-
-void MeaningRules::check(const RawRecord& raw, const Record& record, const Event* event) {
-  if (const auto* sample = std::get_if<Sample>(&record.body)) [[likely]] {
-    check_sample(raw, *sample, *event);
-  } else {
-    check_other(raw, record, event);
-  }
-}
 
 inline void MeaningRules::check_misc(const RawRecord& raw) {
   if ((raw.misc & misc::kUndefined) != 0 || raw.cpu_mode() > CpuMode::guest_user) {
@@ -90,16 +82,23 @@ void MeaningRules::check_sample(const RawRecord& raw, const Sample& sample, cons
   if (attr.samples(kLargeFields)) check_large_fields(raw, sample, event);
 }
 
-void MeaningRules::check_callchain(const RawRecord& raw, const Words& chain) {
-  for (size_t i = 0; i < chain.size(); ++i) {
-    const u64 entry = chain[i];
-    if (!is_chain_marker(entry) || entry == static_cast<u64>(ChainMarker::user)) [[likely]]
-      continue;
-    if (!is_known_marker(entry)) {
-      return add("callchain.marker"_rule, raw, "callchain", "entry {} is the unknown marker {}", i,
-                 static_cast<i64>(entry));
+inline void MeaningRules::check_callchain(const RawRecord& raw, const Words& chain) {
+  bool in_user = false;
+  for (size_t i = 0;
+       (i = chain.find(i, [](u64 entry) { return is_chain_marker(entry); })) < chain.size(); ++i) {
+    const auto marker = static_cast<ChainMarker>(chain[i]);
+    // Without frame pointers, the kernel takes whatever a user stack holds for frames.
+    if (in_user && !is_known_marker(marker)) {
+      return add("callchain.garbage"_rule, raw, "callchain", "user frame {} is {}", i,
+                 static_cast<i64>(marker));
     }
-    if (entry == static_cast<u64>(ChainMarker::user_deferred)) {
+    in_user = marker == ChainMarker::user;
+    if (in_user || marker == ChainMarker::kernel) continue;
+    if (!is_known_marker(marker)) {
+      return add("callchain.marker"_rule, raw, "callchain", "entry {} is the unknown marker {}", i,
+                 static_cast<i64>(marker));
+    }
+    if (marker == ChainMarker::user_deferred) {
       if (i + 2 == chain.size()) return;
       return add("callchain.cookie"_rule, raw, "callchain",
                  "{} entries follow the deferred marker, in place of one cookie",

@@ -15,7 +15,10 @@ class MeaningRules {
   explicit MeaningRules(Inspection& inspection);
 
   // The event is null for a record that is not the kernel's.
-  void check(const RawRecord& raw, const Record& record, const Event* event);
+  void check(const RawRecord& raw, const Record& record, const Event* event) {
+    const auto* sample = std::get_if<Sample>(&record.body);
+    sample != nullptr ? check_sample(raw, *sample, *event) : check_other(raw, record, event);
+  }
   void finish();
 
  private:

@@ -80,7 +80,7 @@ bool RecordRules::check_unknown_type(const RawRecord& record) {
   return true;
 }
 
-void RecordRules::check_fields(const RawRecord& record, const Event* event) {
+inline void RecordRules::check_fields(const RawRecord& record, const Event* event) {
   if (event == nullptr && is_kernel_record(record.type)) [[unlikely]]
     return report_no_event(record);
   const Record* decoded = decoder_.decode(record, event);
@@ -89,12 +89,16 @@ void RecordRules::check_fields(const RawRecord& record, const Event* event) {
   if (decoded->extra && !check_leftover(record, event, *decoded->extra)) [[unlikely]]
     return;
   if (record.bytes.size() % 8 != 0 && !may_be_unaligned(record.type)) [[unlikely]] {
-    add("record.unaligned"_rule, record, [&] {
-      return with_values(inspection_.about(record, "size", "the record's size is not aligned"),
-                         std::to_string(record.bytes.size()), "a multiple of 8");
-    });
+    report_unaligned(record);
   }
   meaning_.check(record, *decoded, event);
+}
+
+void RecordRules::report_unaligned(const RawRecord& record) {
+  add("record.unaligned"_rule, record, [&] {
+    return with_values(inspection_.about(record, "size", "the record's size is not aligned"),
+                       std::to_string(record.bytes.size()), "a multiple of 8");
+  });
 }
 
 void RecordRules::report_no_event(const RawRecord& record) {
@@ -144,11 +148,13 @@ void RecordRules::report_overrun(const RawRecord& record, const Event* event) {
 // False if the fields may be in the wrong places, so that their values mean nothing.
 bool RecordRules::check_leftover(const RawRecord& record, const Event* event, Bytes extra) {
   const bool is_sample = record.type == RecordType::sample;
-  // perf pads its own records generously, some kernels overstate sizes, and hiperf adds a stack id.
+  // hiperf adds a stack id. perf pads its own records generously and gives a build id a trailer,
+  // and some kernels overstate sizes.
   const bool explained =
       is_sample
           ? extra.size() == sizeof(u64) && metadata_.has(FeatureId{hiperf::kStackTableFeature})
-          : all_zero(extra) || trailer_follows_body(record.type) || is_private(record);
+          : all_zero(extra) || record.type == RecordType::header_build_id ||
+                trailer_follows_body(record.type) || is_private(record);
   if (extra.size() < 8 || explained) return true;
 
   const Context context = metadata_.context(event);
@@ -183,10 +189,7 @@ void RecordRules::check_wrapper(const RawRecord& record) {
   if (record.type != RecordType::compressed2) return;
   add("compressed.newer-type"_rule, record,
       [&] { return inspection_.about(record, "type", "perf 6.1 and 6.12 cannot read type 83"); });
-  if (record.bytes.size() % 8 != 0) {
-    add("record.unaligned"_rule, record,
-        [&] { return inspection_.about(record, "size", "the record's size is not aligned"); });
-  }
+  if (record.bytes.size() % 8 != 0) report_unaligned(record);
 }
 
 void RecordRules::on_chunk(const ChunkSummary& chunk) {
@@ -219,7 +222,7 @@ void RecordRules::check_feature_record(const RawRecord& record) {
       return inspection_.about(record, "feature",
                                impossible
                                    ? fmt::format("no feature has id {}", static_cast<u64>(id))
-                                   : "perf 7.3 fails on a pipe's end marker in a file");
+                                   : "a file holds a pipe's end marker, which other perfs fail on");
     });
   } else if (!is_marker) {
     Site site = inspection_.site_of(record);
@@ -279,7 +282,7 @@ void RecordRules::report_framing_lost() {
   framing_lost_ = true;
 }
 
-void RecordRules::on_fault(Finding fault) {
+void RecordRules::on_fault(const Finding& fault) {
   const bool ends_framing = fault.rule == "record.size"_rule ||
                             fault.rule == "record.past-section"_rule ||
                             fault.rule == "stream.cut"_rule;
@@ -294,7 +297,7 @@ void RecordRules::on_fault(Finding fault) {
              fault.rule == "compressed.not-zstd"_rule) {
     report_.not_checked("the compressed records up to the next frame");
   }
-  report_.add(std::move(fault));
+  report_.add(fault);
 }
 
 void RecordRules::finish() {

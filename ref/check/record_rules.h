@@ -13,7 +13,7 @@ class RecordRules {
 
   // False once the framing is lost, so that what follows is not worth reading.
   bool check(const RawRecord& record);
-  void on_fault(Finding fault);
+  void on_fault(const Finding& fault);
   void on_chunk(const ChunkSummary& chunk);
   void finish();
 
@@ -30,6 +30,7 @@ class RecordRules {
   bool check_unusual(const RawRecord& record);
   bool check_unknown_type(const RawRecord& record);
   void check_fields(const RawRecord& record, const Event* event);
+  void report_unaligned(const RawRecord& record);
   void report_no_event(const RawRecord& record);
   void report_overrun(const RawRecord& record, const Event* event);
   bool check_leftover(const RawRecord& record, const Event* event, Bytes extra);

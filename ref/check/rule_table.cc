@@ -367,6 +367,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Callchain entries from -4095 to -1 are markers, and this is none of the known ones. perf "
    "drops the whole chain.",
    "Leave out frames that could not be unwound."},
+  {"callchain.garbage", note, kKernelCore,
+   "A user frame has the value of an unknown marker. The kernel records such frames from code "
+   "without frame pointers, and perf drops the whole chain.",
+   "Build the workload with -fno-omit-frame-pointer, or record with --call-graph dwarf."},
   {"callchain.cookie", warning, kKernelAbi,
    "The marker of a deferred callchain is followed by its cookie, which ends the chain.",
    "Write the cookie after the marker."},

@@ -71,7 +71,7 @@ class ContainerReader {
       const bool only_longer = header_.size > FileHeader::kSize && holds(header_.attrs) &&
                                header_.size <= std::min(header_.attrs.offset, header_.data.offset);
       if (!only_longer) fail(std::move(fault));
-      listener_.on_fault(std::move(fault));
+      listener_.on_fault(fault);
     }
     if (!whole) {
       fail({.rule = "header.cut"_rule,
@@ -275,7 +275,7 @@ class ContainerReader {
       fault.cause = "The table must start exactly where the data ends: is data.size right?";
       container_.features.clear();
     }
-    listener_.on_fault(std::move(fault));
+    listener_.on_fault(fault);
   }
 
   [[nodiscard]] bool holds(Section section) const {

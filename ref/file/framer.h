@@ -10,55 +10,59 @@ class Framer {
  public:
   enum class Step : u8 { record, needs_more, broken };
 
-  Framer(const Metadata& metadata, u64 position) : metadata_(&metadata), position_(position) {}
+  Framer(const Metadata& metadata, u64 position) : metadata_(&metadata), end_position_(position) {}
 
   // The last block must have been used up.
-  void feed(Bytes block) { rest_ = block; }
+  void feed(Bytes block) {
+    next_ = block.data();
+    end_ = next_ + block.size();
+    end_position_ += block.size();
+  }
 
   // Sets the type, misc and bytes. When broken, `carried` is the header that has no valid size.
-  Step next(RawRecord& record) {
-    if (carry_.empty() && rest_.size() >= RecordHeader::kSize) [[likely]] {
-      const size_t size = size_of(rest_, record);
-      if (size >= RecordHeader::kSize && size <= rest_.size()) [[likely]] {
-        record.bytes = take(size);
-        return Step::record;
-      }
-    }
-    return next_across_blocks(record);
+  Step next(RawRecord& record);
+
+  // The usual case of `next`, which is worth having inline: a kernel record within the block.
+  bool next_is_usual(RawRecord& record) {
+    if (!carry_.empty() || rest().size() < RecordHeader::kSize) return false;
+    const RecordHeader header = read_header(rest(), metadata_->order);
+    return is_kernel_record(header.type) && take_in_place(header, header.size, record);
   }
 
   // Takes up to `count` bytes that are not records.
   Bytes take(u64 count) {
-    const Bytes taken = at_most(rest_, count);
-    rest_ = rest_.subspan(taken.size());
-    position_ += taken.size();
+    const Bytes taken = at_most(rest(), count);
+    next_ += taken.size();
     return taken;
   }
 
   // Forgets what it holds, and goes on counting after it.
   void discard() {
-    position_ += carry_.size() + std::exchange(rest_, {}).size();
+    next_ = end_;
     carry_.clear();
   }
 
-  [[nodiscard]] u64 position() const { return position_; }  // Of the next record.
+  // Of the next record.
+  [[nodiscard]] u64 position() const { return end_position_ - rest().size() - carry_.size(); }
   [[nodiscard]] Bytes carried() const { return carry_; }
-  [[nodiscard]] Bytes rest() const { return rest_; }
+  [[nodiscard]] Bytes rest() const { return {next_, end_}; }
 
  private:
-  size_t size_of(Bytes bytes, RawRecord& record) const {
-    const RecordHeader header = read_header(bytes, metadata_->order);
+  bool take_in_place(RecordHeader header, size_t size, RawRecord& record) {
+    if (size < RecordHeader::kSize || size > rest().size()) return false;
     record.type = header.type;
     record.misc = header.misc;
-    return header.full_size(metadata_->dialect_of(header.type));
+    record.bytes = {next_, size};
+    next_ += size;
+    return true;
   }
 
-  Step next_across_blocks(RawRecord& record);
   bool carry_up_to(size_t size);
 
   const Metadata* metadata_;
-  Bytes rest_;
-  u64 position_;
+  const u8* next_ = nullptr;
+  const u8* end_ = nullptr;
+  u64 end_position_;
   Buffer carry_;
   Buffer joined_;
 };

@@ -4,9 +4,8 @@
 
 namespace perfref {
 
-// What one compressed record yielded.
+// What the last compressed record yielded.
 struct ChunkSummary {
-  Place place;
   u64 yield = 0;
   bool several_frames = false;
 };
@@ -17,10 +16,10 @@ class Listener {
   virtual ~Listener() = default;
 
   // Data is missing or cannot be read. The reader goes on if it can.
-  virtual void on_fault(Finding /*fault*/) {}
+  virtual void on_fault(const Finding& /*fault*/) {}
 
   // Everything can be read, but the format does not provide for this.
-  virtual void on_oddity(Finding /*oddity*/) {}
+  virtual void on_oddity(const Finding& /*oddity*/) {}
 
   virtual void on_chunk(const ChunkSummary& /*chunk*/) {}
   virtual void on_progress(u64 /*bytes_read*/) {}

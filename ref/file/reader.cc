@@ -18,25 +18,12 @@ class Reader::State final : public Listener {
   }
 
   const RawRecord* next() {
-    try {
-      if (collecting_tracing_data_) [[unlikely]] {
-        while (!next_payload().empty()) {
-        }
-      }
-      while (stream_) {
-        if (stream_->next(record_)) [[likely]] {
-          record_.number = records_++;
-          samples_ += record_.type == RecordType::sample ? 1 : 0;
-          if (record_.type >= RecordType::header_attr) [[unlikely]]
-            learn();
-          return &record_;
-        }
-        open_next_part();
-      }
-    } catch (...) {
-      give_up();
+    if (collecting_tracing_data_ || !stream_ || !stream_->next_is_usual(record_)) [[unlikely]] {
+      if (!next_of_any_kind()) return nullptr;
     }
-    return nullptr;
+    record_.number = records_++;
+    samples_ += record_.type == RecordType::sample ? 1 : 0;
+    return &record_;
   }
 
   Bytes next_payload() {
@@ -55,23 +42,13 @@ class Reader::State final : public Listener {
     return input.is_directory ? "data" : "";
   }
 
-  void on_fault(Finding fault) override {
-    fault.place.part = part_name(record_.part);
-    if (status) status = tl::unexpected(fault);
-    listener_->on_fault(std::move(fault));
+  void on_fault(const Finding& fault) override {
+    if (status) status = tl::unexpected(in_this_part(fault));
+    listener_->on_fault(in_this_part(fault));
   }
 
-  void on_oddity(Finding oddity) override {
-    oddity.place.part = part_name(record_.part);
-    listener_->on_oddity(std::move(oddity));
-  }
-
-  void on_chunk(const ChunkSummary& chunk) override {
-    ChunkSummary placed = chunk;
-    placed.place.part = part_name(record_.part);
-    listener_->on_chunk(placed);
-  }
-
+  void on_oddity(const Finding& oddity) override { listener_->on_oddity(in_this_part(oddity)); }
+  void on_chunk(const ChunkSummary& chunk) override { listener_->on_chunk(chunk); }
   void on_progress(u64 bytes_read) override { listener_->on_progress(bytes_read); }
 
   Input input;
@@ -81,6 +58,22 @@ class Reader::State final : public Listener {
 
  private:
   using End = RecordStream::End;
+
+  [[nodiscard]] Finding in_this_part(Finding finding) const {
+    finding.place.part = part_name(record_.part);
+    return finding;
+  }
+
+  [[gnu::noinline]] bool next_of_any_kind() {
+    try {
+      while (collecting_tracing_data_) next_payload();
+      while (stream_ && !stream_->next(record_)) open_next_part();
+      if (stream_) learn();
+    } catch (...) {
+      give_up();
+    }
+    return stream_.has_value();
+  }
 
   [[nodiscard]] bool is_finished() const { return container.state == Container::State::finished; }
 
@@ -141,7 +134,7 @@ class Reader::State final : public Listener {
   }
 
   void open_next_part() {
-    if (record_.part == 0) end_of_records_ = stream_->position();
+    if (record_.part == 0) end_of_records_ = stream_->end_of_records();
     stream_.reset();
     if (metadata.layout != Layout::directory || record_.part == input.parts.size()) {
       record_.part = 0;
@@ -181,7 +174,7 @@ class Reader::State final : public Listener {
   void give_up() {
     Finding fault = attempt([] { throw; }).error();
     if (!fault.place.offset && fault.rule != kSystemError) fault.place.offset = record_.offset;
-    on_fault(std::move(fault));
+    on_fault(fault);
     stream_.reset();
     collecting_tracing_data_ = false;
   }

@@ -39,6 +39,18 @@ Finding RecordStream::bad_size(const Framer& framer) const {
   return fault;
 }
 
+bool RecordStream::next(RawRecord& record) {
+  if (unwrapping_ && frame_inner(record)) {
+    place(record);
+    look_into_inner(record);
+    return true;
+  }
+  skip_payload();
+  if (!frame_outer(record)) return false;
+  place(record);
+  return look_into(record);
+}
+
 bool RecordStream::read_block() {
   // Plain records are quickest from a block that stays in the cache. Compressed ones need a
   // longer one, to keep the decompressor ahead.
@@ -130,7 +142,7 @@ void RecordStream::report_cut_record() {
   }
   fault.message = fmt::format("the {} ends {} into {}", in_section ? "data section" : "stream",
                               counted(start.size(), "byte"), record);
-  listener_->on_fault(std::move(fault));
+  listener_->on_fault(fault);
 }
 
 bool RecordStream::look_into(RawRecord& record) {
@@ -145,7 +157,8 @@ bool RecordStream::look_into(RawRecord& record) {
 bool RecordStream::finish(bool framing_holds) {
   if (framing_holds && range_.reason != End::cut_off) finish_inner();
   ended_ = true;
-  outer_.feed({});
+  end_of_records_ = outer_.position();
+  outer_.discard();
   return false;
 }
 

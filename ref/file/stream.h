@@ -22,16 +22,12 @@ class RecordStream {
   RecordStream(Source& source, Range range, const Metadata& metadata, Listener& listener);
 
   // Sets all but the record's number and part. False at the end, or once the framing is lost.
-  bool next(RawRecord& record) {
-    if (unwrapping_ && next_inner(record)) return true;
-    if (payload_left_ != 0) [[unlikely]]
-      skip_payload();
-    if (outer_.next(record) != Framer::Step::record && !frame_outer(record)) return false;
-    record.compressed = false;
-    record.offset = outer_.position() - record.bytes.size();
-    if (record.type >= RecordType::header_attr || record.type == RecordType{}) [[unlikely]] {
-      return look_into(record);
-    }
+  bool next(RawRecord& record);
+
+  // The same for the usual record, which needs no reading or unwrapping. False for any other.
+  bool next_is_usual(RawRecord& record) {
+    if (payload_left_ != 0 || !(unwrapping_ ? inner_ : outer_).next_is_usual(record)) return false;
+    place(record);
     return true;
   }
 
@@ -40,18 +36,15 @@ class RecordStream {
 
   void end_differently(u64 end, End reason) { range_ = {range_.start, end, reason}; }
 
-  // Where the last whole record ended.
-  [[nodiscard]] u64 position() const { return outer_.position(); }
+  // Where the last whole record ended, once there are no more.
+  [[nodiscard]] u64 end_of_records() const { return end_of_records_; }
 
  private:
-  bool next_inner(RawRecord& record) {
-    if (inner_.next(record) != Framer::Step::record && !frame_inner(record)) return false;
-    record.compressed = true;
-    record.offset = wrapper_offset_;
-    record.inner_offset = inner_.position() - record.bytes.size();
-    if (record.type >= RecordType::header_attr) [[unlikely]]
-      look_into_inner(record);
-    return true;
+  void place(RawRecord& record) const {
+    const u64 start = (unwrapping_ ? inner_ : outer_).position() - record.bytes.size();
+    record.compressed = unwrapping_;
+    record.offset = unwrapping_ ? wrapper_offset_ : start;
+    record.inner_offset = unwrapping_ ? start : 0;
   }
 
   [[nodiscard]] Finding bad_size(const Framer& framer) const;
@@ -80,6 +73,7 @@ class RecordStream {
   u64 read_position_;
   Framer outer_;
   bool ended_ = false;
+  u64 end_of_records_ = 0;
   u64 payload_left_ = 0;
   u64 payload_owner_ = 0;
 

@@ -33,7 +33,7 @@ void RecordStream::unwrap(RawRecord& wrapper) {
   if (!decompressor_) decompressor_ = std::make_unique<Decompressor>();
   wrapper.inner_offset = inner_.position() + inner_.carried().size();
   wrapper_offset_ = wrapper.offset;
-  chunk_ = {.place = {.offset = wrapper.offset}};
+  chunk_ = {};
   if (decompressor_->idle()) {
     const std::optional<Bytes> chunk = chunk_of(wrapper);
     if (!chunk) {
@@ -41,7 +41,7 @@ void RecordStream::unwrap(RawRecord& wrapper) {
           .rule = "compressed.data-size"_rule,
           .message = fmt::format("the data's size does not fit in this record of {} bytes",
                                  wrapper.bytes.size()),
-          .place = chunk_.place,
+          .place = {.offset = wrapper_offset_},
           .field = "data.count",
           .excerpt = Excerpt(wrapper.bytes, wrapper.offset, RecordHeader::kSize, sizeof(u64)),
       });
@@ -75,8 +75,8 @@ bool RecordStream::frame_inner(RawRecord& record) {
 void RecordStream::take_piece() {
   Piece& piece = decompressor_->next_piece();
   if (piece.fault) {
-    piece.fault->place = chunk_.place;
-    listener_->on_fault(std::move(*piece.fault));
+    piece.fault->place = {.offset = wrapper_offset_};
+    listener_->on_fault(*piece.fault);
   }
   if (piece.restarted) inner_.discard();
   if (piece.opens_frame) inner_lost_ = false;
@@ -107,7 +107,7 @@ void RecordStream::look_into_inner(const RawRecord& record) {
 // The next frame is the first place where a record may start again.
 void RecordStream::lose_inner(Finding fault, u64 inner_offset) {
   fault.place = {.offset = wrapper_offset_, .inner_offset = inner_offset};
-  listener_->on_fault(std::move(fault));
+  listener_->on_fault(fault);
   inner_.discard();
   inner_lost_ = true;
   chunk_sound_ = false;
@@ -126,7 +126,7 @@ void RecordStream::finish_inner() {
   }
   if (!fault || inner_lost_) return;
   fault->place = {.offset = wrapper_offset_, .inner_offset = inner_.position()};
-  listener_->on_fault(std::move(*fault));
+  listener_->on_fault(*fault);
 }
 
 }  // namespace perfref

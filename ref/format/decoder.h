@@ -110,7 +110,8 @@ class Decoder {
   void padding(Name name, std::optional<Bytes>& extra, size_t unit) {
     const size_t usual = (unit - cursor_.position() % unit) % unit;
     const Bytes rest = take(name, cursor_.remaining());
-    extra = rest.size() == usual && all_zero(rest) ? std::nullopt : std::optional(rest);
+    extra.reset();
+    if (rest.size() != usual || (usual != 0 && !all_zero(rest))) extra = rest;
     cursor_.release();
   }
 

@@ -40,8 +40,8 @@ std::span<const NamedEvent> named_events();
 class EventTable {
  public:
   EventTable() = default;
-  EventTable(EventTable&&) = default;
-  EventTable& operator=(EventTable&&) = default;
+  EventTable(const EventTable&) = delete;
+  EventTable& operator=(const EventTable&) = delete;
   ~EventTable() = default;
 
   // These throw a Failure past a limit. An id stays with the first event that lists it.

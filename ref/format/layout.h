@@ -97,6 +97,17 @@ class Words {
   [[nodiscard]] bool empty() const { return bytes_.empty(); }
   u64 operator[](size_t index) const { return load<u64>(&bytes_[index * sizeof(u64)], order_); }
 
+  // The index of the first word from `start` on that passes the test, or else the size.
+  [[nodiscard]] size_t find(size_t start, auto test) const {
+    const auto search = [&](ByteOrder order) {
+      const u8* word = bytes_.data() + start * sizeof(u64);
+      const u8* end = bytes_.data() + bytes_.size();
+      while (word != end && !test(load<u64>(word, order))) word += sizeof(u64);
+      return static_cast<size_t>(word - bytes_.data()) / sizeof(u64);
+    };
+    return order_ == ByteOrder::little ? search(ByteOrder::little) : search(ByteOrder::big);
+  }
+
  private:
   Bytes bytes_;
   ByteOrder order_ = ByteOrder::native;

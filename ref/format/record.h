@@ -54,7 +54,7 @@ struct Record {
   void select_body(const Context& context);
 };
 
-inline RecordHeader read_header(Bytes bytes, ByteOrder order) {
+[[gnu::flatten]] inline RecordHeader read_header(Bytes bytes, ByteOrder order) {
   RecordHeader header;
   decode(bytes.first<RecordHeader::kSize>(), header, {.order = order});
   return header;

@@ -11,7 +11,13 @@ class RecordDecoder {
   explicit RecordDecoder(const Metadata& metadata) : metadata_(&metadata) {}
 
   // Null if a field runs past the end of the record. Unknown bodies come back as Opaque.
-  Record* decode(const RawRecord& raw, const Event* event);
+  Record* decode(const RawRecord& raw, const Event* event) {
+    if (raw.type != RecordType::sample || event == nullptr) return decode_other(raw, event);
+    if (event != sample_event_) prepare_for(*event);
+    sample_.misc = raw.misc;
+    terminated_ = true;
+    return fill_sample_(raw.body(), *event, sample_) ? &sample_ : nullptr;
+  }
   Record* decode(const RawRecord& raw) { return decode(raw, metadata_->context(raw).event); }
 
   // Whether every text in the last record had its NUL.
@@ -27,11 +33,14 @@ class RecordDecoder {
     bool operator==(const Shape&) const = default;
   };
 
-  Record* decode_sample(const RawRecord& raw, const Event& event);
+  void prepare_for(const Event& event);
+  Record* decode_other(const RawRecord& raw, const Event* event);
 
   const Metadata* metadata_;
   Record sample_{.type = RecordType::sample, .body = Sample()};
+  const Event* sample_event_ = nullptr;
   Shape shape_;
+  bool (*fill_sample_)(Bytes body, const Event& event, Record& record) = nullptr;
   Record other_;
   bool terminated_ = true;
 };

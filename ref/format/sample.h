@@ -176,9 +176,10 @@ struct Sample {
   u64 code_page_size = 0;
   Bytes aux;
 
+  void describe(auto& io) { describe(io, io.context.event->attr.sample_type); }
+
   // The order of fields is not the order of their bits.
-  void describe(auto& io) {
-    const u64 has = io.context.event->attr.sample_type;
+  void describe(auto& io, u64 has) {
     if (has & sample_bit("IDENTIFIER")) io.field("identifier", identifier);
     if (has & sample_bit("IP")) io.hex("ip", ip);
     if (has & sample_bit("TID")) io.field("pid", pid);

@@ -23,12 +23,12 @@ std::optional<char> JsonInput::next_char() {
 
 // Stops just after the opening brace.
 bool JsonInput::skip_to_object() {
-  constexpr std::string_view kBlanksAndBom = " \t\r\n\xef\xbb\xbf";
+  constexpr std::string_view kBetweenObjects = " \t\r\n[,]\xef\xbb\xbf";
   bool in_comment = false;
   while (const std::optional<char> c = next_char()) {
     object_line_ = line_;
     in_comment = (in_comment || c == '#' || c == '/') && c != '\n' && c != '\r';
-    if (in_comment || kBlanksAndBom.find(*c) != std::string_view::npos) continue;
+    if (in_comment || kBetweenObjects.find(*c) != std::string_view::npos) continue;
     if (c == '{') return true;
     std::string hint = "This should be JSON Lines, as `perfref dump` prints: one {...} to a line.";
     if (c == '\xff' || c == '\xfe' || c == '\0') hint = "Is the file UTF-16? Save it as UTF-8.";

@@ -9,7 +9,8 @@ namespace perfref {
 using Json = nlohmann::json;
 
 // Reads one JSON object after another. Each usually has a line to itself, but may span several, as
-// jq prints them. Blank lines, comments that start with # or //, CRLF and a BOM are passed over.
+// jq prints them. Blank lines, comments that start with # or //, CRLF and a BOM are passed over,
+// and so is an array around the objects.
 class JsonInput {
  public:
   explicit JsonInput(Source& source) : source_(&source) {}

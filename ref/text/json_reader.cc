@@ -41,10 +41,7 @@ JsonReader::JsonReader(Json line) {
 }
 
 void JsonReader::refuse(Name name, const std::string& problem, std::string hint) const {
-  fail({.rule = kBadInput,
-        .message = fmt::format("key {}: {}", quote(path_.of(name)), problem),
-        .field = path_.of(name),
-        .cause = std::move(hint)});
+  fail(kBadInput, fmt::format("key {}: {}", quote(path_.of(name)), problem), std::move(hint));
 }
 
 const Json* JsonReader::peek(Name name) const {

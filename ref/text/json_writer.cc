@@ -79,7 +79,7 @@ void JsonWriter::flags(Name name, u64 word, Flags names) {
     if (value != 0 && flag.width == 1) this->word({}, flag.name);
     if (value != 0 && flag.width > 1) {
       finish(put(put(put(start({}, flag.name.size() + 2), "\""), flag.name), "="));
-      digits({}, "", value, 10, "\"");
+      digits<10>({}, "", value, "\"");
     }
   }
   if (const u64 unnamed = word >> shift << shift; unnamed != 0) hex({}, unnamed);

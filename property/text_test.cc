@@ -1,0 +1,311 @@
+// dump, assemble and diff, held against the bytes of the independent witness.
+#include "perfref/text/assemble.h"
+#include "perfref/text/diff.h"
+#include "perfref/text/dump.h"
+#include "support.h"
+#include "witness_examples.h"
+
+namespace perfref::test {
+namespace {
+
+using witness::sample;
+
+// The witness's default event.
+constexpr std::string_view kAttr =
+    R"({"type":"attr","attr":{"sample_period":1000,"sample_type":["IP","TID","TIME"],)"
+    R"("flags":["sample_id_all"]}})"
+    "\n";
+
+std::string with_attr(std::string_view lines) { return std::string(kAttr).append(lines); }
+
+Result<std::string> try_assembling(std::string_view text) {
+  const ScratchDirectory directory;
+  StagedOutput output(directory / "out", false);
+  const Status status =
+      assemble(*memory_source(as_bytes(text)), [&](bool) -> StagedOutput& { return output; });
+  return status.map([&] { return witness::load(output.main_file()); });
+}
+
+std::string assembled(std::string_view text) { return must(try_assembling(text)); }
+
+std::string dumped(std::string_view bytes, const DumpOptions& options = {}) {
+  Reader reader = must(Reader::open(as_file(bytes)));
+  std::string text;
+  must(dump(reader, options, [&](std::string_view lines) { text += lines; }));
+  return text;
+}
+
+// "subject: field" for each.
+Strings differences(std::string_view a, std::string_view b) {
+  Reader first = must(Reader::open(as_file(a)));
+  Reader second = must(Reader::open(as_file(b)));
+  Strings found;
+  for (const Difference& difference : must(diff(first, second))) {
+    found.push_back(difference.subject + ": " + difference.field);
+  }
+  return found;
+}
+
+// The values of one key, in order.
+Strings values_of(const std::string& key, const std::string& text) {
+  Strings values;
+  const std::string label = '"' + key + "\":\"";
+  for (size_t at = text.find(label); at != std::string::npos; at = text.find(label, at)) {
+    at += label.size();
+    values.push_back(text.substr(at, text.find('"', at) - at));
+  }
+  return values;
+}
+
+Wire comm(const Wire& name) {
+  return Wire().u32(1).u32(2).add(name).u32(1).u32(2).u64(0).record(3);
+}
+
+testing::AssertionResult contains(const std::string& text, std::string_view part) {
+  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << part << " is not in " << text;
+}
+
+TEST(Dump, NamesFieldsAndKeepsAllOf64Bits) {
+  const Wire record = Wire().u64(0xffffffffffffff01).u32(7).u32(-1U).u64((1ULL << 53) + 1).record(9, 2);
+  EXPECT_TRUE(contains(dumped(one_event().add(record).file()),
+                       R"({"type":"SAMPLE","misc":2,"event":0,"ip":"0xffffffffffffff01",)"
+                       R"("pid":7,"tid":-1,"time":"9007199254740993"})"
+                       "\n"));
+}
+
+TEST(Dump, EveryRecordAndFeatureComesBackByteForByte) {
+  for (const Order order : kOrders) {
+    Recording recording = Recording(order).event({.flags = 0});
+    for (const auto& examples :
+         {witness::kernel_record_examples(order), witness::user_record_examples(order)}) {
+      for (const witness::Example& example : examples) {
+        // Those that need a payload or a zstd stream have tests of their own.
+        const u32 type = example.type;
+        if (type != 66 && type != 71 && type != 81 && type != 83) {
+          recording.add(example.body.record(type, example.misc));
+        }
+      }
+    }
+    for (const witness::Example& example : witness::feature_examples(order)) {
+      if (example.type != 24) recording.feature(example.type, example.body);
+    }
+    EXPECT_EQ(assembled(dumped(recording.file())), recording.file());
+  }
+}
+
+TEST(Dump, OddTextIsEscapedAndSurvives) {
+  for (const Wire& name : {Wire().cstr8("a\xff\xfe"), Wire().cstr8("\x1b[2J\"\\\xc2\x9b"),
+                           Wire().raw({"ab\0junk!", 8}), Wire().raw("no-nul!!"),
+                           Wire().raw({"unpadded\0", 9})}) {
+    const std::string text = dumped(one_event().add(comm(name)).file());
+    for (const char c : text) EXPECT_TRUE(c == '\n' || (c >= ' ' && c <= '~')) << text;
+    EXPECT_TRUE(gave(read_all(assembled(text)), comm(name).bytes()));
+  }
+}
+
+TEST(Dump, ARecordThatDoesNotDecodeSurvives) {
+  const Wire cut = Wire().u64(1).record(9, 2);
+  const std::string text = dumped(one_event().add(cut).file());
+  EXPECT_TRUE(contains(text, R"("opaque":true,"data":"0100000000000000")"));
+  EXPECT_TRUE(gave(read_all(assembled(text)), cut.bytes()));
+}
+
+TEST(Dump, FiltersAndSorts) {
+  const std::string file =
+      one_event().add(sample(30)).add(comm(Wire().cstr8("a"))).add(sample(10)).add(sample(20)).file();
+  const auto times = [&](const DumpOptions& options) {
+    return values_of("time", dumped(file, options));
+  };
+  EXPECT_EQ(times({}), Strings({"30", "0", "10", "20"}));
+  EXPECT_EQ(times({.types = {RecordType::sample}}), Strings({"30", "10", "20"}));
+  EXPECT_EQ(times({.records = {{1, 2}}}), Strings({"0", "10"}));
+  EXPECT_EQ(times({.time = {{15, 25}}}), Strings({"0", "20"}));
+  EXPECT_EQ(times({.time_order = true}), Strings({"0", "10", "20", "30"}));
+}
+
+TEST(Dump, KeepsTheCutsOfChunksAndTheRecordsBetweenThem) {
+  const std::string inner = samples(2).bytes();
+  const auto chunks = witness::zstd_flushes({inner.substr(0, 35), inner.substr(35, 4), inner.substr(39)});
+  const std::string file = one_event()
+                               .add(witness::compressed(81, chunks[0]))
+                               .add(sample(9))
+                               .add(witness::compressed(83, chunks[1]))
+                               .add(witness::compressed(81, chunks[2]))
+                               .file();
+  EXPECT_TRUE(contains(dumped(file), R"("split":[3,4])"));
+  const Reading again = read_all(assembled(dumped(file)));
+  EXPECT_TRUE(gave(again, sample(1).bytes() + sample(9).bytes() + sample(2).bytes()));
+  EXPECT_EQ(again.yields, std::vector<u64>({35, 4, 25}));
+}
+
+TEST(Assemble, WritesTheBytesOfTheWitness) {
+  for (const Order order : kOrders) {
+    const std::string header = std::string(R"({"type":"header","endian":")") +
+                               (order == Order::big ? "big" : "little") + "\"}\n";
+    const Wire record = Wire(order).u64(0x1000).u32(3).u32(0).u64(5).record(9, 2);
+    const std::string text = with_attr(R"({"type":"SAMPLE","ip":"0x1000","pid":3,"time":5})");
+    EXPECT_EQ(assembled(header + text), one_event(order).add(record).file());
+  }
+}
+
+TEST(Assemble, TakesTextAsPeopleSaveIt) {
+  const std::string clean = assembled(with_attr(R"({"type":"SAMPLE","time":"1000"})"));
+  for (const std::string& text : {
+           "\xef\xbb\xbf" + with_attr("\r\n\r\n{\"type\":\"SAMPLE\",\"time\":1000}\r\n"),
+           with_attr("# a { comment\n// another\n{\n  \"time\": \"0x3E8\",\n  \"type\": 9\n}\n"),
+           "[" + with_attr(R"(, {"type":"perf_record_sample","time":1e3}])"),
+       }) {
+    EXPECT_EQ(assembled(text), clean) << text;
+  }
+}
+
+TEST(Assemble, GivesARecordTheIdOfItsEvent) {
+  const std::string text = dumped(assembled(R"(
+    {"type":"attr","attr":{"sample_type":["IDENTIFIER"]},"ids":[11]}
+    {"type":"attr","attr":{"sample_type":["IDENTIFIER","IP"]},"ids":[22]}
+    {"type":"SAMPLE","event":1}
+    {"type":"SAMPLE","identifier":22,"ip":1}
+    {"type":"SAMPLE"})"));
+  EXPECT_EQ(values_of("identifier", text), Strings({"22", "22", "11"}));
+  EXPECT_EQ(values_of("ip", text), Strings({"0x0", "0x1"}));
+}
+
+TEST(Assemble, ReportsAMistakeByLineAndKey) {
+  const std::string too_deep = R"({"type":)" + std::string(100000, '[');
+  const std::string too_long = R"({"type":"COMM","comm":")" + std::string(70000, 'x') + "\"}";
+  for (const auto& [line, complaint] : std::initializer_list<std::pair<std::string, const char*>>{
+           {R"({"type":"SAMPLE","tiem":1})", R"(key "tiem")"},
+           {R"({"type":"SAMPLE","cpu":1})", "attr not ask for it"},
+           {R"({"type":"SAMPLE","pid":4294967296})", R"(key "pid": 4294967296 does not fit)"},
+           {R"({"type":"SAMPLE","time":1.5})", R"(key "time": expected a whole number)"},
+           {R"({"type":"SAMPLE","time":1e18})", "Write large numbers as strings"},
+           {R"({"type":"SAMPLE","time":1,"time":2})", R"(key "time" is given twice)"},
+           {R"({"type":"SAMPLE","event":1})", "there is no event 1"},
+           {R"({"type":"SAMPLE","set":{"nope":1}})", R"(key "set.nope")"},
+           {R"({"type":"SAMPLE","split":[32]})", R"(key "split")"},
+           {R"({"type":"EXIT","sample_id":{"tme":1}})", R"(key "sample_id.tme")"},
+           {R"({"type":"ID_INDEX","entries":[{},{"id":"x"}]})", R"(key "entries[1].id")"},
+           {R"({"type":"attr","attr":{"flags":["mmpa"]}})", "there is no flag"},
+           {R"({"type":"bytes","data":"abc"})", "bytes in hex"},
+           {R"({"type":"feature","feature":"HOST"})", "there is no feature"},
+           {R"({"type":"SAMPEL"})", "there is no type"},
+           {R"({"type":"header"})", "the header comes first"},
+           {R"({"type":"part"})", "only a directory"},
+           {R"({"type":"patch","offset":9999,"data":"00"})", "outside the file"},
+           {R"({"time":1})", R"(key "type": it is missing)"},
+           {R"({"type":"SAMPLE",})", "not valid JSON"},
+           {R"({"type":"SAMPLE")", "not valid JSON"},
+           {"\xff\xfe{", "UTF-16"},
+           {too_deep, "nested more than"},
+           {too_long, "the most is 65535"},
+       }) {
+    const Result<std::string> result = try_assembling(with_attr("\n" + line));
+    ASSERT_FALSE(result) << line;
+    EXPECT_TRUE(to_string(result.error()).starts_with("line 3: ")) << to_string(result.error());
+    EXPECT_TRUE(contains(to_string(result.error()), complaint));
+  }
+}
+
+TEST(Assemble, RefusesALaterVersion) {
+  const Result<std::string> result = try_assembling(R"({"type":"header","version":2})");
+  ASSERT_FALSE(result);
+  EXPECT_TRUE(contains(result.error().message, "reads version 1"));
+}
+
+TEST(Assemble, OverridesFieldsAndBytes) {
+  const std::string record = R"({"type":"SAMPLE","time":5)";
+  const std::string sound = assembled(with_attr(record + "}"));
+  const size_t data = sound.size() - 32;
+  EXPECT_EQ(assembled(with_attr(record + R"(,"set":{"size":4}})")),
+            witness::patched(sound, data + 6, 2, 4));
+  EXPECT_EQ(assembled(R"({"type":"header","set":{"data.size":0}})" + with_attr(record + "}")),
+            witness::patched(sound, 48, 8, 0));
+  EXPECT_EQ(assembled(with_attr(record + R"(}{"type":"patch","offset":-8,"data":"aa bb"})")),
+            witness::patched(sound, sound.size() - 8, 2, 0xbbaa));
+  EXPECT_EQ(assembled(with_attr(record + R"(}{"type":"truncate","size":-3})")),
+            sound.substr(0, sound.size() - 3));
+}
+
+TEST(Assemble, OverridesTheTables) {
+  const std::string file = assembled(R"(
+    {"type":"attr","set":{"attr.size":7,"ids.size":3}}
+    {"type":"feature","feature":"HOSTNAME"}
+    {"type":"feature","feature":"ARCH","set":{"value.count":9,"section.size":5}})");
+  EXPECT_EQ(witness::integer_at(file, 104 + 4, 4), 7U);
+  EXPECT_EQ(witness::integer_at(file, 104 + 136, 8), 3U);
+  const size_t second_entry = 104 + 144 + 16;
+  EXPECT_EQ(witness::integer_at(file, second_entry + 8, 8), 5U);
+  EXPECT_EQ(witness::integer_at(file, witness::integer_at(file, second_entry, 8), 4), 9U);
+}
+
+TEST(Assemble, CutsChunksWhereItIsTold) {
+  const Reading split = read_all(assembled(with_attr(R"({"type":"SAMPLE","split":[1,2]})")));
+  EXPECT_EQ(split.yields, std::vector<u64>({1, 2, 29}));
+  const std::string held = with_attr(R"({"type":"COMPRESSED","frame":"open","hold":2}
+                                        {"type":"SAMPLE","compressed":true})");
+  EXPECT_EQ(read_all(assembled(held)).faults, Strings{"compressed.cut-block"});
+  const Reading resumed = read_all(assembled(held + R"({"type":"COMPRESSED","frame":"open"})"));
+  EXPECT_EQ(resumed.faults, Strings());
+  EXPECT_EQ(resumed.count, 1U);
+}
+
+TEST(Assemble, AnEditOfTextOutranksItsOldBytes) {
+  std::string text = dumped(one_event().add(comm(Wire().raw({"old\0junk", 8}))).file());
+  text.replace(text.find("old"), 3, "new");
+  EXPECT_TRUE(gave(read_all(assembled(text)), comm(Wire().cstr8("new")).bytes()));
+}
+
+TEST(Diff, IgnoresLayoutOrderCompressionAndPadding) {
+  const auto named = [](Recording recording, Order order = Order::little) {
+    return recording.feature(3, Wire(order).str("host"));
+  };
+  const std::string plain = named(one_event().add(samples(3))).file();
+  const Wire packed = witness::compressed(83, witness::zstd_frame(samples(3).bytes()));
+  for (const std::string& same : {
+           named(one_event().add(samples(3))).pipe(),
+           named(one_event().add(samples(3)).attrs_after_data()).file(),
+           named(one_event(Order::big).add(samples(3, 1, Order::big)), Order::big).file(),
+           named(one_event().compression().add(packed).add(witness::finished_round())).file(),
+           named(Recording().event({.size = 64}).add(samples(3))).file(),
+           one_event().add(samples(3)).feature(3, Wire().u32(5).raw({"host\0", 5})).file(),
+       }) {
+    EXPECT_EQ(differences(plain, same), Strings());
+  }
+}
+
+TEST(Diff, MergesADirectoryByTime) {
+  const ScratchDirectory scratch;
+  one_event().directory(scratch / "dir", {sample(2), Wire().add(sample(1)).add(sample(3))});
+  const std::string file = one_event().add(samples(3)).file();
+  Reader first = must(Reader::open(scratch / "dir"));
+  Reader second = must(Reader::open(as_file(file)));
+  EXPECT_TRUE(must(diff(first, second)).empty());
+}
+
+TEST(Diff, NamesWhatDiffers) {
+  const auto against = [](const Recording& other) {
+    return differences(one_event().add(samples(2)).file(), other.file());
+  };
+  EXPECT_EQ(against(one_event().add(sample(1)).add(sample(2, 0x2000))),
+            Strings{"record 1 (SAMPLE): ip"});
+  EXPECT_EQ(against(one_event().add(sample(1))), Strings{"record 1 of the first: "});
+  EXPECT_EQ(against(one_event().add(comm(Wire().cstr8("a"))).add(samples(2))), Strings{"record 0: "});
+  EXPECT_EQ(against(Recording().event({.config = 1}).add(samples(2))), Strings{"attr 0: attr.config"});
+  EXPECT_EQ(against(one_event().add(samples(2)).feature(3, Wire().str("a"))),
+            Strings{"feature HOSTNAME: "});
+}
+
+TEST(Diff, SeesBytesThatAreNotUtf8AndPayloads) {
+  const auto file = [](const Wire& records) { return one_event().add(records).file(); };
+  EXPECT_EQ(differences(file(comm(Wire().cstr8("\xfe"))), file(comm(Wire().cstr8("\xff")))),
+            Strings{"record 0 (COMM): wire.comm"});
+  const auto trace = [](std::string_view payload) {
+    return Wire().u64(8).zeros(32).record(71).raw(payload);
+  };
+  EXPECT_EQ(differences(file(trace("abcdefgh")), file(trace("abcdeXgh"))),
+            Strings{"record 0 (AUXTRACE): payload[5]"});
+}
+
+}  // namespace
+}  // namespace perfref::test
