@@ -19,6 +19,10 @@ file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
 add_executable(integration-tests recording.cc support.cc ${tests})
 target_compile_definitions(integration-tests PRIVATE
   PERFREF_PROGRAM="$<TARGET_FILE:perfref>" PERFREF_WORKLOAD="$<TARGET_FILE:perfref-workload>")
+set_property(SOURCE cli_test.cc PROPERTY COMPILE_DEFINITIONS
+  PERFREF_SOURCE="${PROJECT_SOURCE_DIR}" $<$<BOOL:${PERFREF_SANITIZE}>:PERFREF_SANITIZED>)
+# These tests take longer to optimize than to run.
+target_compile_options(integration-tests PRIVATE -O0)
 target_link_libraries(integration-tests PRIVATE perfref::record GTest::gmock GTest::gtest_main)
 add_dependencies(integration-tests perfref perfref-workload)
 gtest_discover_tests(integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS integration)

@@ -1,7 +1,6 @@
 // The command-line contract: statuses, output formats, and what happens to files.
-#include <sys/resource.h>
-
 #include <nlohmann/json.hpp>
+#include <sys/resource.h>
 
 #include "support.h"
 
@@ -19,7 +18,8 @@ class Cli : public testing::Test {
  protected:
   std::string assemble(const std::string& name, std::string_view text) {
     write_file(directory_ / "text", text);
-    const Outcome outcome = run({kPerfref, "assemble", directory_ / "text", "-o", directory_ / name});
+    const Outcome outcome =
+        run({kPerfref, "assemble", directory_ / "text", "-o", directory_ / name});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return directory_ / name;
   }
@@ -65,7 +65,8 @@ TEST_F(Cli, JsonHasTheKeysOfTheContract) {
 }
 
 TEST_F(Cli, TextFromAFileStaysText) {
-  const std::string file = assemble("<a&\x1b\xff>", R"({"type":"attr"}{"type":"SAMPLE","set":{"size":0}}
+  const std::string file =
+      assemble("<a&\x1b\xff>", R"({"type":"attr"}{"type":"SAMPLE","set":{"size":0}}
       {"type":"feature","feature":"VERSION","value":"\u001b[2J</failure>"})");
   const Outcome checked = run({kPerfref, "check", "--junit", directory_ / "report.xml", file});
   const std::string xml = read_file(directory_ / "report.xml");
@@ -86,9 +87,10 @@ TEST_F(Cli, AFileMayArriveThroughAPipe) {
 
 TEST_F(Cli, SaysWhatAForeignFileIs) {
   const std::string sound = example("small");
-  for (const auto& [maker, advice] : {std::pair(Args{"/bin/gzip", "-c", sound}, "gzip -dc"),
-                                      std::pair(Args{"/bin/tar", "-cP", sound}, "tar -xf"),
-                                      std::pair(Args{kPerfref, "dump", sound}, "perfref assemble")}) {
+  for (const auto& [maker, advice] :
+       {std::pair(Args{"/bin/gzip", "-c", sound}, "gzip -dc"),
+        std::pair(Args{"/bin/tar", "-cP", sound}, "tar -xf"),
+        std::pair(Args{kPerfref, "dump", sound}, "perfref assemble")}) {
     write_file(directory_ / "foreign", run(maker).out);
     const Outcome outcome = run({kPerfref, "check", directory_ / "foreign"});
     EXPECT_EQ(outcome.status, 1);
@@ -140,12 +142,14 @@ TEST_F(Cli, WhatASmallFileClaimsFitsInOneGiB) {
   for (const auto& [text, rule] : {
            std::pair(R"({"type":"header","set":{"attrs.size":"0x7000000000"}}{"type":"attr"})",
                      "attr.table-outside"),
-           std::pair(R"({"type":"attr","ids":[1],"set":{"ids.size":"0x7000000000"}})", "id.outside"),
+           std::pair(R"({"type":"attr","ids":[1],"set":{"ids.size":"0x7000000000"}})",
+                     "id.outside"),
            std::pair(R"({"type":"feature","feature":"CMDLINE","set":{"args.count":-1}})",
                      "feature.overrun"),
            std::pair(R"({"type":"ID_INDEX","set":{"entries.count":-1}})", "record.overrun"),
            std::pair(R"({"type":"AUXTRACE","payload_size":-1})", "record.payload-cut"),
-           std::pair(R"({"type":"COMPRESSED","data":"28b52ffd 00 a8 010000"})", "compressed.window"),
+           std::pair(R"({"type":"COMPRESSED","data":"28b52ffd 00 a8 010000"})",
+                     "compressed.window"),
            std::pair(R"({"type":"COMPRESSED","data":"28b52ffd c0 88 0000000000010000 010000"})",
                      "compressed.corrupt"),
        }) {
@@ -157,8 +161,8 @@ TEST_F(Cli, WhatASmallFileClaimsFitsInOneGiB) {
 
 TEST_F(Cli, BadUsageIsStatusTwo) {
   const std::string sound = example("small");
-  for (const Args& args : {Args{}, Args{"frobnicate"}, Args{"check"}, Args{"explain", "no.such-rule"},
-                           Args{"dump", "--type", "SAMPEL", sound},
+  for (const Args& args : {Args{}, Args{"frobnicate"}, Args{"check"},
+                           Args{"explain", "no.such-rule"}, Args{"dump", "--type", "SAMPEL", sound},
                            Args{"dump", "--records", "5..2", sound}, Args{"diff", "-", "-"}}) {
     const Outcome outcome = run(Args{kPerfref} + args);
     EXPECT_EQ(outcome.status, 2);

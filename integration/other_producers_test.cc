@@ -70,7 +70,8 @@ INSTANTIATE_TEST_SUITE_P(
         Recipe{"Threads", RECORD "-o out --threads -z" FAULTS, "9"},
         Recipe{"SwitchOutput", RECORD "-o out --switch-output=20K -m 8" FAULTS, "3"},
         Recipe{"Overwrite", RECORD "-o out --overwrite -m 4" FAULTS, "9"},
-        Recipe{"LeaderSampling", RECORD R"(-o out -e '{cpu-clock:u,faults:u}:S' -- "$2" spin 30)", "9"},
+        Recipe{"LeaderSampling", RECORD R"(-o out -e '{cpu-clock:u,faults:u}:S' -- "$2" spin 30)",
+               "9"},
         Recipe{"Tracepoints", RECORD R"(-o out -e sched:sched_process_exec -- "$2" touch 1)", "9",
                Needs::every_task}),
     testing::PrintToStringParamName());

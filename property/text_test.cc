@@ -67,7 +67,8 @@ testing::AssertionResult contains(const std::string& text, std::string_view part
 }
 
 TEST(Dump, NamesFieldsAndKeepsAllOf64Bits) {
-  const Wire record = Wire().u64(0xffffffffffffff01).u32(7).u32(-1U).u64((1ULL << 53) + 1).record(9, 2);
+  const Wire record =
+      Wire().u64(0xffffffffffffff01).u32(7).u32(-1U).u64((1ULL << 53) + 1).record(9, 2);
   EXPECT_TRUE(contains(dumped(one_event().add(record).file()),
                        R"({"type":"SAMPLE","misc":2,"event":0,"ip":"0xffffffffffffff01",)"
                        R"("pid":7,"tid":-1,"time":"9007199254740993"})"
@@ -95,9 +96,9 @@ TEST(Dump, EveryRecordAndFeatureComesBackByteForByte) {
 }
 
 TEST(Dump, OddTextIsEscapedAndSurvives) {
-  for (const Wire& name : {Wire().cstr8("a\xff\xfe"), Wire().cstr8("\x1b[2J\"\\\xc2\x9b"),
-                           Wire().raw({"ab\0junk!", 8}), Wire().raw("no-nul!!"),
-                           Wire().raw({"unpadded\0", 9})}) {
+  for (const Wire& name :
+       {Wire().cstr8("a\xff\xfe"), Wire().cstr8("\x1b[2J\"\\\xc2\x9b"),
+        Wire().raw({"ab\0junk!", 8}), Wire().raw("no-nul!!"), Wire().raw({"unpadded\0", 9})}) {
     const std::string text = dumped(one_event().add(comm(name)).file());
     for (const char c : text) EXPECT_TRUE(c == '\n' || (c >= ' ' && c <= '~')) << text;
     EXPECT_TRUE(gave(read_all(assembled(text)), comm(name).bytes()));
@@ -112,8 +113,12 @@ TEST(Dump, ARecordThatDoesNotDecodeSurvives) {
 }
 
 TEST(Dump, FiltersAndSorts) {
-  const std::string file =
-      one_event().add(sample(30)).add(comm(Wire().cstr8("a"))).add(sample(10)).add(sample(20)).file();
+  const std::string file = one_event()
+                               .add(sample(30))
+                               .add(comm(Wire().cstr8("a")))
+                               .add(sample(10))
+                               .add(sample(20))
+                               .file();
   const auto times = [&](const DumpOptions& options) {
     return values_of("time", dumped(file, options));
   };
@@ -126,7 +131,8 @@ TEST(Dump, FiltersAndSorts) {
 
 TEST(Dump, KeepsTheCutsOfChunksAndTheRecordsBetweenThem) {
   const std::string inner = samples(2).bytes();
-  const auto chunks = witness::zstd_flushes({inner.substr(0, 35), inner.substr(35, 4), inner.substr(39)});
+  const auto chunks =
+      witness::zstd_flushes({inner.substr(0, 35), inner.substr(35, 4), inner.substr(39)});
   const std::string file = one_event()
                                .add(witness::compressed(81, chunks[0]))
                                .add(sample(9))
@@ -290,8 +296,10 @@ TEST(Diff, NamesWhatDiffers) {
   EXPECT_EQ(against(one_event().add(sample(1)).add(sample(2, 0x2000))),
             Strings{"record 1 (SAMPLE): ip"});
   EXPECT_EQ(against(one_event().add(sample(1))), Strings{"record 1 of the first: "});
-  EXPECT_EQ(against(one_event().add(comm(Wire().cstr8("a"))).add(samples(2))), Strings{"record 0: "});
-  EXPECT_EQ(against(Recording().event({.config = 1}).add(samples(2))), Strings{"attr 0: attr.config"});
+  EXPECT_EQ(against(one_event().add(comm(Wire().cstr8("a"))).add(samples(2))),
+            Strings{"record 0: "});
+  EXPECT_EQ(against(Recording().event({.config = 1}).add(samples(2))),
+            Strings{"attr 0: attr.config"});
   EXPECT_EQ(against(one_event().add(samples(2)).feature(3, Wire().str("a"))),
             Strings{"feature HOSTNAME: "});
 }
