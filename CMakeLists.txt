@@ -22,6 +22,9 @@ if(PERFREF_SANITIZE)
   add_link_options(-fsanitize=${PERFREF_SANITIZE})
 endif()
 
+# clang reports that libstdc++ 12's own std::stable_sort calls a deprecated function.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
 add_subdirectory(ref)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)

@@ -150,7 +150,7 @@ TEST_F(Cli, WhatASmallFileClaimsFitsInOneGiB) {
            std::pair(R"({"type":"AUXTRACE","payload_size":-1})", "record.payload-cut"),
            std::pair(R"({"type":"COMPRESSED","data":"28b52ffd 00 a8 010000"})",
                      "compressed.window"),
-           std::pair(R"({"type":"COMPRESSED","data":"28b52ffd c0 88 0000000000010000 010000"})",
+           std::pair(R"({"type":"COMPRESSED","data":"28b52ffd c0 88 0000000000010000 09000000"})",
                      "compressed.corrupt"),
        }) {
     const std::string file = assemble("claim", text);

@@ -201,5 +201,13 @@ TEST(CompressedFrames, ReadingGoesOnAfterADamagedFrame) {
                    {"compressed.checksum"}));
 }
 
+TEST(Compressed, AFrameThatStopsShortOfItsDeclaredSizeIsCut) {
+  // A frame header with a content size of 64, and one raw block that is not the last.
+  const std::string frame =
+      std::string("\x28\xb5\x2f\xfd\x20\x40\x00\x01\x00", 9) + samples(1).bytes();
+  const std::string file = one_event().add(witness::compressed(81, frame)).file();
+  EXPECT_TRUE(gave(read_all(file), samples(1).bytes(), {"compressed.cut-block"}));
+}
+
 }  // namespace
 }  // namespace perfref::test

@@ -241,5 +241,13 @@ TEST(Cut, APayloadIsMissed) {
   }
 }
 
+TEST(Reader, AFileLargeEnoughToBeReadAheadIsReadWholeOrLeftEarly) {
+  const Wire records = noise_records(200, 65528);
+  const std::string file = one_event().add(records).feature(3, Wire().str("host")).file();
+  EXPECT_TRUE(gave(read_all(file), records.bytes()));
+  Reader left_early = must(Reader::open(as_file(file)));
+  EXPECT_NE(left_early.next(), nullptr);
+}
+
 }  // namespace
 }  // namespace perfref::test

@@ -13,7 +13,7 @@ using witness::sample;
 // The witness's default event.
 constexpr std::string_view kAttr =
     R"({"type":"attr","attr":{"sample_period":1000,"sample_type":["IP","TID","TIME"],)"
-    R"("flags":["sample_id_all"]}})"
+    R"("flags":["sample_id_all"]},"ids":[1]})"
     "\n";
 
 std::string with_attr(std::string_view lines) { return std::string(kAttr).append(lines); }
@@ -77,7 +77,7 @@ TEST(Dump, NamesFieldsAndKeepsAllOf64Bits) {
 
 TEST(Dump, EveryRecordAndFeatureComesBackByteForByte) {
   for (const Order order : kOrders) {
-    Recording recording = Recording(order).event({.flags = 0});
+    Recording recording = Recording(order).event({.flags = 0, .ids = {1}});
     for (const auto& examples :
          {witness::kernel_record_examples(order), witness::user_record_examples(order)}) {
       for (const witness::Example& example : examples) {
@@ -130,7 +130,7 @@ TEST(Dump, FiltersAndSorts) {
 }
 
 TEST(Dump, KeepsTheCutsOfChunksAndTheRecordsBetweenThem) {
-  const std::string inner = samples(2).bytes();
+  const std::string inner = sample(1).bytes() + sample(2).bytes();
   const auto chunks =
       witness::zstd_flushes({inner.substr(0, 35), inner.substr(35, 4), inner.substr(39)});
   const std::string file = one_event()
@@ -151,7 +151,7 @@ TEST(Assemble, WritesTheBytesOfTheWitness) {
                                (order == Order::big ? "big" : "little") + "\"}\n";
     const Wire record = Wire(order).u64(0x1000).u32(3).u32(0).u64(5).record(9, 2);
     const std::string text = with_attr(R"({"type":"SAMPLE","ip":"0x1000","pid":3,"time":5})");
-    EXPECT_EQ(assembled(header + text), one_event(order).add(record).file());
+    EXPECT_EQ(assembled(header + text), Recording(order).event({.ids = {1}}).add(record).file());
   }
 }
 
@@ -283,7 +283,7 @@ TEST(Diff, IgnoresLayoutOrderCompressionAndPadding) {
 TEST(Diff, MergesADirectoryByTime) {
   const ScratchDirectory scratch;
   one_event().directory(scratch / "dir", {sample(2), Wire().add(sample(1)).add(sample(3))});
-  const std::string file = one_event().add(samples(3)).file();
+  const std::string file = one_event().add(sample(1)).add(sample(2)).add(sample(3)).file();
   Reader first = must(Reader::open(scratch / "dir"));
   Reader second = must(Reader::open(as_file(file)));
   EXPECT_TRUE(must(diff(first, second)).empty());

@@ -120,13 +120,14 @@ std::optional<Finding> Inflater::finish() {
     }
     return cut;
   }
-  // A frame that is merely left open, as perf's is, can be closed with an empty last block.
-  constexpr std::array<u8, kBlockHeaderSize> kLastBlock{1, 0, 0};
+  // A frame that is merely left open, as perf's is, can be closed with a last block. This one holds
+  // a byte, since zstd holds a frame to its declared size only then.
+  constexpr std::array<u8, kBlockHeaderSize + 1> kLastBlock{9, 0, 0, 0};
   std::array<u8, 8> room{};
   ZSTD_inBuffer in{kLastBlock.data(), kLastBlock.size(), 0};
   ZSTD_outBuffer out{room.data(), room.size(), 0};
   const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
-  if (ZSTD_isError(result) != 0 || out.pos != 0) return cut;
+  if (ZSTD_isError(result) != 0 || out.pos != 1) return cut;
   if (result == 0) return std::nullopt;
   return Finding{.rule = "compressed.unverified"_rule,
                  .message = "the last zstd frame promises a checksum, but ends without one"};

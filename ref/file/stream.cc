@@ -9,11 +9,10 @@ namespace perfref {
 
 RecordStream::RecordStream(Source& source, Range range, const Metadata& metadata,
                            Listener& listener)
-    : source_(&source),
-      range_(range),
+    : range_(range),
       metadata_(&metadata),
       listener_(&listener),
-      read_position_(range.start),
+      blocks_(source, range.start),
       outer_(metadata, range.start),
       inner_(metadata, 0) {}
 
@@ -52,18 +51,10 @@ bool RecordStream::next(RawRecord& record) {
 }
 
 bool RecordStream::read_block() {
-  // Plain records are quickest from a block that stays in the cache. Compressed ones need a
-  // longer one, to keep the decompressor ahead.
-  const u64 best = decompressor_ ? 2 * kMiB : 128 * kKiB;
-  const u64 end = std::min(range_.end, source_->size().value_or(UINT64_MAX));
-  if (ended_ || read_position_ >= end) return false;
-  const auto wanted = static_cast<size_t>(std::min(best, end - read_position_));
-  block_.resize(std::max(block_.size(), wanted));
-  const size_t count = source_->read_some(read_position_, std::span(block_).first(wanted));
-  read_position_ += count;
-  outer_.feed(Bytes(block_).first(count));
-  listener_->on_progress(count);
-  return count != 0;
+  const Bytes block = ended_ ? Bytes() : blocks_.next(range_.end);
+  outer_.feed(block);
+  listener_->on_progress(block.size());
+  return !block.empty();
 }
 
 Bytes RecordStream::next_payload() {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "perfref/file/block_reader.h"
 #include "perfref/file/decompressor.h"
 #include "perfref/file/framer.h"
 #include "perfref/file/listener.h"
-#include "perfref/file/source.h"
 
 namespace perfref {
 
@@ -64,13 +64,11 @@ class RecordStream {
   void lose_inner(Finding fault, u64 inner_offset);
   void finish_inner();
 
-  Source* source_;
   Range range_;
   const Metadata* metadata_;
   Listener* listener_;
 
-  Buffer block_;
-  u64 read_position_;
+  BlockReader blocks_;
   Framer outer_;
   bool ended_ = false;
   u64 end_of_records_ = 0;
@@ -84,7 +82,7 @@ class RecordStream {
   bool chunk_sound_ = false;
   u64 wrapper_offset_ = 0;
   ChunkSummary chunk_;
-  std::unique_ptr<Decompressor> decompressor_;  // Made on first use. Reads from `block_`.
+  std::unique_ptr<Decompressor> decompressor_;  // Made on first use. Reads from `blocks_`.
 };
 
 }  // namespace perfref
