@@ -92,6 +92,24 @@ class Recorder : public testing::Test {
   Recording recording;
 };
 
+TEST(KilledDirectory, LosesTheRecordThatWasTornInHalf) {
+  SKIP_UNLESS_RECORDABLE();
+  const Recording recording({"directory", {"--threads"}});
+  Process recorder = recording.start(every_fault(), {kWorkload, "linger", "100"});
+  ASSERT_TRUE(eventually([&] {
+    return exists(Path(recording.path())) &&
+           recording.contents().arena_offsets == page_offsets(100);
+  }));
+  kill(recorder.pid(), SIGSTOP);
+  const Path part = recording.path() + "/data.0";
+  const std::string torn("\x09\0\0\0\0\0\x40\0torn", 12);
+  write_file(part, read_file(part) + torn);
+  kill(-recorder.pid(), SIGKILL);
+  ASSERT_TRUE(eventually([&] { return !read_file(part).ends_with(torn); }));
+  EXPECT_EQ(recording.contents().arena_offsets, page_offsets(100));
+  recording.expect_every_perf_agrees();
+}
+
 TEST_F(Recorder, DoesNotWaitForeverForACommandThatIgnoresTheSignal) {
   Process recorder = recording.start(every_fault(), {kWorkload, "stubborn", "5"});
   ASSERT_TRUE(becomes_ready(recorder));

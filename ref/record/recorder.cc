@@ -8,6 +8,7 @@
 #include "perfref/record/host_features.h"
 #include "perfref/record/signals.h"
 #include "perfref/record/startup.h"
+#include "perfref/record/trimmer.h"
 #include "perfref/record/workload.h"
 
 namespace perfref {
@@ -28,6 +29,7 @@ class Recorder {
   RecordSummary run() {
     std::vector<PlannedEvent> plan = plan_events(*options_);
     open_output();
+    if (options_->directory) trimmer_.emplace(staged_->main_file().parent_path());
     if (!options_->command.empty()) workload_.emplace(options_->command, to_stdout());
     signals_.emplace();
     events_.open(std::move(plan), options_->system_wide() ? EventSet::kEveryTask : workload_->pid(),
@@ -170,6 +172,7 @@ class Recorder {
   std::optional<Signals> signals_;
   Descriptor stream_;
   std::optional<StagedOutput> staged_;
+  std::optional<Trimmer> trimmer_;
   std::optional<Writer> writer_;
   Context context_;
   std::optional<Workload> workload_;

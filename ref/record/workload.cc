@@ -4,11 +4,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <thread>
 
 #include "perfref/base/result.h"
+#include "perfref/record/line.h"
 
 namespace perfref {
 namespace {
@@ -34,16 +34,9 @@ Workload::Workload(std::vector<std::string> command, bool output_to_stderr)
     : name_(command.front()) {
   std::vector<char*> argv(command.size() + 1);
   std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_system("fork");
-  line_ = Descriptor(ends[0]);
-  const Descriptor far_end(ends[1]);
-  pid_ = fork();
-  if (pid_ < 0) fail_system("fork");
-  if (pid_ == 0) {
-    line_.close();  // So that the child ends if the recorder does.
-    execute_on_word(far_end.get(), argv.data(), output_to_stderr);
-  }
+  pid_ = fork_with_line(line_, [&](const Descriptor& line) {
+    execute_on_word(line.get(), argv.data(), output_to_stderr);
+  });
 }
 
 Workload::~Workload() {
