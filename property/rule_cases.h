@@ -50,7 +50,7 @@ inline Wire trailer(uint64_t time = 0) { return Wire().u32(7).u32(7).u64(time); 
 
 // A sample of the default event that needs no mapping.
 inline Wire kernel_sample(uint64_t time = 10) {
-  return Wire().u64(0x1000).u32(7).u32(7).u64(time).record(9, 1);
+  return Wire().u64(0xffffffff81000000).u32(7).u32(7).u64(time).record(9, 1);
 }
 
 // These have no findings. The first has a sample, and the second only a FINISHED_INIT.

@@ -227,6 +227,8 @@ RuleCases meaning_cases() {
       among("time.round", after_two_rounds(9), after_two_rounds(10)),
       among("map.range", mmap(0x1000, 0), mmap(0x1000, 1)),
       among("map.range", mmap(-0x1000, 0x1001), mmap(-0x1000, 0x1000)),
+      among("sample.user-address", mmap(0x1000, 0x1000).add(in_mode(1)),
+            mmap(0x1000, 0x1000).add(in_mode(2))),
       among("map.missing", user_sample(0x2000), user_sample(0x1fff)),
       among("map.missing", forked_from(6), forked_from(7)),
       among("map.timed-out", mmap2(Wire().zeros(24), 2 | 1 << 12), mmap2(Wire().zeros(24))),

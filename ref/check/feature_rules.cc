@@ -33,6 +33,12 @@ class FeatureRules {
     if (kind != nullptr && is_private()) {
       add("dialect.private"_rule, "", "the recording has features of its producer's own", 0);
     }
+    const auto has_branches = [](const Event& event) {
+      return event.attr.samples(sample_bit("BRANCH_STACK"));
+    };
+    if (id_ == FeatureId::branch_stack && std::ranges::none_of(metadata_.events, has_branches)) {
+      add("feature.branch-stack"_rule, "", "the feature is set, but no event samples branches");
+    }
     if (kind == nullptr) {
       add("feature.unknown"_rule, "data", "this feature is unknown");
       inspection_.report.not_checked("the content of unknown features");
@@ -230,9 +236,15 @@ class FeatureRules {
   }
 
   void judge(const SampleTime& time) {
-    if (time.first <= time.last) return;
-    add("feature.sample-time"_rule, "last",
-        fmt::format("the last sample, at {}, is before the first, at {}", time.last, time.first));
+    const SampleTime& sampled = inspection_.sampled;
+    if (time.first > time.last) {
+      add("feature.sample-time"_rule, "last",
+          fmt::format("the last sample, at {}, is before the first, at {}", time.last, time.first));
+    } else if (time.last != 0 && (sampled.first < time.first || sampled.last > time.last)) {
+      add("feature.sample-time"_rule, sampled.first < time.first ? "first" : "last",
+          fmt::format("it gives {} to {}, and the samples run from {} to {}", time.first, time.last,
+                      sampled.first, sampled.last));
+    }
   }
 
   void judge(const Compression& compression) {

@@ -29,6 +29,8 @@ struct Inspection {
   const Metadata& metadata;
   Report& report;
 
+  SampleTime sampled{.first = UINT64_MAX};  // The earliest and the latest.
+
   // A pipe's are filled in as its records pass.
   std::vector<Site> attr_sites;
   std::map<FeatureId, Site> feature_sites;

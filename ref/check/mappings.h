@@ -15,12 +15,14 @@ class Mappings {
   void add_child(i32 pid, i32 parent);
 
   void sample(i32 pid, u64 ip, const RawRecord& record) {
-    Recent& recent = recent_[(ip >> 16 ^ ip >> 24 ^ static_cast<u32>(pid) * 37U) % recent_.size()];
+    Recent& recent = recent_[(ip >> 12 ^ ip >> 24 ^ static_cast<u32>(pid) * 37U) % recent_.size()];
     if (recent.pid != pid || ip - recent.start >= recent.length) [[unlikely]] {
       recent = look_up(pid, ip, record);
     }
     if (recent.misses != nullptr) ++*recent.misses;
   }
+
+  [[nodiscard]] bool covers(i32 pid, u64 ip) const { return find(pid, ip).has_value(); }
 
   struct Miss {
     RawRecord first;  // Without its bytes.
@@ -50,7 +52,7 @@ class Mappings {
   std::map<Key, u64> ends_;  // Those of one process never overlap.
   std::unordered_map<i32, i32> parents_;
   std::map<Key, Miss> missed_pages_;
-  std::array<Recent, 512> recent_{};
+  std::array<Recent, 2048> recent_{};
   bool gave_up_ = false;
 };
 

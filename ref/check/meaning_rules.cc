@@ -74,6 +74,14 @@ void MeaningRules::check_sample(const RawRecord& raw, const Sample& sample, cons
     add("sample.cpumode"_rule, raw, "misc", "the sample at {:#x} has no cpumode", sample.ip);
   } else if (sample.ip != 0 && raw.cpu_mode() == CpuMode::user && attr.samples(sample_bit("TID"))) {
     mappings_.sample(sample.pid, sample.ip, raw);
+  } else if (raw.cpu_mode() == CpuMode::kernel && static_cast<i64>(sample.ip) > 0 &&
+             mappings_.covers(sample.pid, sample.ip)) {
+    add("sample.user-address"_rule, raw, "misc", "a kernel sample is at {:#x}, in a user mapping",
+        sample.ip);
+  }
+  if (sample.time != 0) {
+    inspection_.sampled.first = std::min(inspection_.sampled.first, sample.time);
+    inspection_.sampled.last = std::max(inspection_.sampled.last, sample.time);
   }
   check_callchain(raw, sample.callchain);
   constexpr u64 kLargeFields = sample_bit("READ") | sample_bit("RAW") | sample_bit("REGS_USER") |

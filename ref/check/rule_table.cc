@@ -216,8 +216,11 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {"feature.auxtrace-index", warning, "tools/perf/util/auxtrace.c",
    "An entry of the AUXTRACE index lies outside the data section.",
    "Write the file offset of each AUXTRACE record."},
+  {"feature.branch-stack", warning, "tools/perf/builtin-report.c",
+   "The BRANCH_STACK feature makes perf report show branches, so some event samples them.",
+   "Clear the feature's bit."},
   {"feature.sample-time", warning, kHeaderC,
-   "SAMPLE_TIME has its last sample before its first.",
+   "SAMPLE_TIME spans the samples. perf works out ranges such as --time 10% from it.",
    "Write the first time and then the last, or 0 for both."},
   {"feature.compression", warning, kHeaderC,
    "The COMPRESSED feature names zstd, and has an mmap_len that is a multiple of 4096 and not 0. "
@@ -363,6 +366,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {"sample.cpumode", warning, kKernelAbi,
    "A sample has an address but no cpumode, so perf cannot tell where to look for its symbol.",
    "Set misc to 1 for the kernel and 2 for user space."},
+  {"sample.user-address", note, kOurs,
+   "A sample has the kernel's cpumode, and an address in a mapping of its process, so it gets no "
+   "symbol. A few can come from the skid of hardware events.",
+   "If most samples are like this, set misc to 2 for user space."},
   {"callchain.marker", warning, kKernelAbi,
    "Callchain entries from -4095 to -1 are markers, and this is none of the known ones. perf "
    "drops the whole chain.",

@@ -74,7 +74,7 @@ void add_diff_command(CLI::App& app, Action& action) {
 int run(int argc, char** argv) {
   CLI::App app("Records, validates and takes apart Linux perf.data files", "perfref");
   app.set_version_flag("--version", std::string(producer_version()));
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   Action action;
   app.add_subcommand("record", "Record a command, with perf's flags");
   add_stats_command(app, action);
@@ -91,6 +91,9 @@ int run(int argc, char** argv) {
     }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitFine : kExitCannotRun;
+  }
+  if (!action) {
+    return complain({.rule = kUsageError, .message = "which command?", .cause = app.help()});
   }
   const Result<int> status = attempt(action);
   return status ? *status : complain(status.error());

@@ -18,8 +18,10 @@ std::string entry_text(const std::string& path, const Report::Entry& entry, bool
   const Finding& finding = entry.finding;
   const std::string_view style = kSeverityStyles.at(static_cast<size_t>(entry.severity));
   const std::string label = fmt::format("{}[{}]", severity_name(entry.severity), finding.rule.id);
-  std::string text = fmt::format("{}: {} {}: {}\n", printable(path), styled(label, style, colour),
-                                 to_string(finding.place), styled(finding.message, "1", colour));
+  const std::string place = to_string(finding.place);
+  std::string text =
+      fmt::format("{}: {}{}{}: {}\n", printable(path), styled(label, style, colour),
+                  place.empty() ? "" : " ", place, styled(finding.message, "1", colour));
   if (!finding.found.empty()) {
     text += fmt::format("  found {}, expected {}\n", finding.found, finding.expected);
   }

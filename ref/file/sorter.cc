@@ -29,6 +29,8 @@ Bytes Sorter::stored(const Entry& entry) const {
 void Sorter::add(u64 time, const RawRecord& record) {
   if (taken_ != 0) compact();
   if (arena_.size() + sizeof(Label) + record.bytes.size() > budget_) spill();
+  // Growing by steps would leave the smaller copies resident.
+  if (arena_.size() > budget_ / 16) arena_.reserve(budget_);
   const Label label{time, record, record.bytes.size()};
   entries_.push_back({time, arena_.size()});
   append(arena_, {reinterpret_cast<const u8*>(&label), sizeof label});

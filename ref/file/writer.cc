@@ -115,6 +115,10 @@ Status Writer::seal() {
   return flush().and_then([&] {
     return guarded(0, [&] {
       if (options_.layout != Layout::directory) fail(kBadInput, "only a directory can be sealed");
+      // The final table must have the same entries, since it replaces this one before the header
+      // does.
+      features_.try_emplace(FeatureId::version,
+                            encode(StringFeature{std::string(producer_version())}, context_));
       write_features(unfinished_features());
     });
   });

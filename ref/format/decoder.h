@@ -20,7 +20,7 @@ class Decoder {
       : context(surroundings), cursor_(bytes, surroundings.order), trace_(trace) {}
 
   template <class T>
-  void field(Name name, T& value) {
+  [[gnu::always_inline]] void field(Name name, T& value) {
     note(name, sizeof value);
     value = cursor_.read<T>();
   }
@@ -127,10 +127,9 @@ class Decoder {
     }
   }
 
-  void note(Name name, u64 size) {
-    note_overrun(name, size);
-    if (trace_ != nullptr && size <= cursor_.remaining()) {
-      trace_->saw(name, cursor_.position(), static_cast<size_t>(size));
+  [[gnu::always_inline]] void note(Name name, u64 size) {
+    if (trace_ != nullptr) [[unlikely]] {
+      trace_->about_to_read(name, cursor_.position(), size, cursor_.remaining());
     }
   }
 

@@ -75,7 +75,9 @@ struct Mmap2 {
       io.field("ino", ino);
       io.field("ino_generation", ino_generation);
     }
-    if (!io.deduced("no_prot", no_prot, name_is_next)) {
+    if (io.deduced("no_prot", no_prot, name_is_next)) {
+      prot = flags = 0;
+    } else {
       io.field("prot", prot);
       io.field("flags", flags);
     }

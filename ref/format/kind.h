@@ -40,6 +40,11 @@ struct Kinds {
   }
 
   [[nodiscard]] const Row* by_id(decltype(Row::id) id) const {
+    // The lowest ids, which nearly all records have, count from 1 without a gap.
+    const auto index = static_cast<u64>(id) - 1;
+    if (dialect.empty() && index < common.size() && common[static_cast<size_t>(index)].id == id) {
+      return &common[static_cast<size_t>(index)];
+    }
     return find([&](const Row& row) { return row.id == id; });
   }
 

@@ -27,7 +27,7 @@ u64 reverse_within_fields(u64 word, Flags fields) {
 }  // namespace
 
 void Text::assign(Bytes field, size_t unit) {
-  value = as_text(field).substr(0, as_text(field).find('\0'));
+  value.assign(as_text(field).substr(0, as_text(field).find('\0')));
   const Bytes rest = field.subspan(value.size());
   fill.reset();
   if (rest.size() != usual_fill(unit) || !all_zero(rest)) fill = as_text(rest);

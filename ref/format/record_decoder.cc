@@ -26,23 +26,40 @@ auto filler_for(u64 sample_type) {
 
 }  // namespace
 
-void RecordDecoder::prepare_for(const Event& event) {
+// Samples have slots of their own, so no other record takes that of `sample_`.
+Record& RecordDecoder::blank_or_alike(RecordType type, u16 misc, const Event& event) {
   const Attr& attr = event.attr;
-  const Shape shape{attr.sample_type, attr.read_format, attr.branch_sample_type,
-                    event.branch_counters};
-  if (std::exchange(shape_, shape) != shape) sample_.body = Sample();
+  const Shape shape{type,
+                    misc,
+                    event.branch_counters,
+                    event.trailer_size != 0,
+                    attr.sample_type,
+                    attr.read_format,
+                    attr.branch_sample_type};
+  auto& [last_shape, record] = type == RecordType::sample
+                                   ? samples_[attr.sample_type % kSlots]
+                                   : others_[static_cast<size_t>(type) % kSlots];
+  if (std::exchange(last_shape, shape) != shape) {
+    record = {.type = type};
+    record.select_body(metadata_->context(&event));
+  }
+  return record;
+}
+
+void RecordDecoder::prepare_for(const Event& event) {
   sample_event_ = &event;
+  sample_ = &blank_or_alike(RecordType::sample, 0, event);
   fill_sample_ = metadata_->order == ByteOrder::little
-                     ? filler_for<ByteOrder::little>(attr.sample_type)
-                     : filler_for<ByteOrder::big>(attr.sample_type);
+                     ? filler_for<ByteOrder::little>(event.attr.sample_type)
+                     : filler_for<ByteOrder::big>(event.attr.sample_type);
 }
 
 Record* RecordDecoder::decode_other(const RawRecord& raw, const Event* event) {
-  other_.body = Empty();  // Leaves no field of the last record.
-  other_.sample_id = {};
-  const Decoded decoded = decode_record(raw.bytes, other_, metadata_->context(event));
+  Record& record =
+      event != nullptr ? blank_or_alike(raw.type, raw.misc, *event) : without_event_ = {};
+  const Decoded decoded = decode_record(raw.bytes, record, metadata_->context(event));
   terminated_ = decoded.terminated;
-  return decoded ? &other_ : nullptr;
+  return decoded ? &record : nullptr;
 }
 
 }  // namespace perfref

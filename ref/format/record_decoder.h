@@ -9,14 +9,17 @@ namespace perfref {
 class RecordDecoder {
  public:
   explicit RecordDecoder(const Metadata& metadata) : metadata_(&metadata) {}
+  RecordDecoder(const RecordDecoder&) = delete;
+  RecordDecoder& operator=(const RecordDecoder&) = delete;
+  ~RecordDecoder() = default;
 
   // Null if a field runs past the end of the record. Unknown bodies come back as Opaque.
   Record* decode(const RawRecord& raw, const Event* event) {
     if (raw.type != RecordType::sample || event == nullptr) return decode_other(raw, event);
     if (event != sample_event_) prepare_for(*event);
-    sample_.misc = raw.misc;
+    sample_->misc = raw.misc;
     terminated_ = true;
-    return fill_sample_(raw.body(), *event, sample_) ? &sample_ : nullptr;
+    return fill_sample_(raw.body(), *event, *sample_) ? sample_ : nullptr;
   }
   Record* decode(const RawRecord& raw) { return decode(raw, metadata_->context(raw).event); }
 
@@ -24,24 +27,35 @@ class RecordDecoder {
   [[nodiscard]] bool terminated() const { return terminated_; }
 
  private:
-  // The bits of an attr that decide which fields a sample has.
+  // All that decides which fields a kernel record has. One of the same shape overwrites them all.
   struct Shape {
+    RecordType type{};
+    u16 misc = 0;
+    bool branch_counters = false;
+    bool has_trailer = false;
     u64 sample_type = 0;
     u64 read_format = 0;
     u64 branch_sample_type = 0;
-    bool branch_counters = false;
     bool operator==(const Shape&) const = default;
   };
 
+  struct Slot {
+    Shape shape;
+    Record record;
+  };
+
+  Record& blank_or_alike(RecordType type, u16 misc, const Event& event);
   void prepare_for(const Event& event);
   Record* decode_other(const RawRecord& raw, const Event* event);
 
   const Metadata* metadata_;
-  Record sample_{.type = RecordType::sample, .body = Sample()};
+  static constexpr size_t kSlots = 13;
+  std::array<Slot, kSlots> samples_;
+  std::array<Slot, kSlots> others_;
+  Record without_event_;
   const Event* sample_event_ = nullptr;
-  Shape shape_;
+  Record* sample_ = nullptr;
   bool (*fill_sample_)(Bytes body, const Event& event, Record& record) = nullptr;
-  Record other_;
   bool terminated_ = true;
 };
 

@@ -26,6 +26,11 @@ void Trace::saw(Name name, size_t position, size_t size) {
   }
 }
 
+void Trace::about_to_read(Name name, size_t position, u64 size, size_t remaining) {
+  if (size > remaining) return overran(name, position, size, remaining, "byte");
+  saw(name, position, static_cast<size_t>(size));
+}
+
 void Trace::saw_count(Name name, size_t position, size_t size, u64 count) {
   last_count_ = {path.of(name) + ".count", position, size};
   last_count_value_ = count;

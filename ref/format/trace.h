@@ -34,6 +34,7 @@ class Trace {
   explicit Trace(std::string wanted = {}) : wanted_(std::move(wanted)) {}
 
   void saw(Name name, size_t position, size_t size);
+  void about_to_read(Name name, size_t position, u64 size, size_t remaining);
   void saw_count(Name name, size_t position, size_t size, u64 count);
   void saw_unterminated(Name name, size_t position, size_t size);
   void overran(Name name, size_t position, u64 needed, size_t remaining, Name unit);
