@@ -172,6 +172,7 @@ RuleCases event_cases() {
       second_attr("id.duplicate", {.sample_type = kIdentifier, .ids = {1}}, second),
       vary("id.unknown", two_events, 3, 2),
       vary("id.unlisted", one_event, 3, 1),
+      vary("id.unlisted", two_events, 0, 1),
       vary("id.unlisted", indexed, 3, 1),
       vary("id.mismatch", both_ids, 2, 1),
   };
@@ -237,6 +238,8 @@ RuleCases feature_cases() {
       feature("feature.groups", 17, group(2), group(1)),
       feature("feature.auxtrace-index", 18, index(kFirstRecord), index(kFirstRecord + 8)),
       feature("feature.sample-time", 21, Wire().u64(11).u64(10), Wire().u64(10).u64(10)),
+      feature("feature.topology", 14, Wire().u32(1).zeros(20).str("all"),
+              Wire().u32(1).zeros(20).str("0-3,8")),
       {"feature.sample-time", sound().feature(21, Wire().u64(1).u64(9)),
        sound().feature(21, Wire().u64(1).u64(10))},
       {"feature.branch-stack", declaring({}).feature(15, Wire()),

@@ -85,8 +85,10 @@ RuleCases framing_cases() {
   return {
       among("record.framing-lost", with_size(sample, 24), sample),
       among("record.framing-lost", with_size(sample, 40), sample),
-      among("record.framing-lost", Wire().record(0xdeadbeef).add(Wire().record(0xfeedface)),
-            sample),
+      among("record.framing-lost",
+            Wire().record(0xdeadbeef).add(Wire().record(0xfeedface)).zeros(8), sample),
+      among("record.framing-lost", Wire().record(0xdeadbeef).zeros(8),
+            Wire().record(0xdeadbeef).add(Wire().record(0xfeedface)), {"record.unknown-type"}),
       among("record.past-section", Wire().raw(noise(64)), sample),
       among("record.size", with_size(sample, 7), sample),
       among("record.size", Wire().zeros(8), finished_round()),

@@ -92,7 +92,7 @@ class FeatureRules {
 
   void judge(const auto& /*body*/) {}
   void judge(const ClockData& clock) { require_version(clock.version); }
-  void judge(const ListFeature<NumaNode>& nodes) { limit(nodes.entries, kMostNodesOrPmus); }
+
   void judge(const ListFeature<PmuMapping>& pmus) { limit(pmus.entries, kMostNodesOrPmus); }
   void judge(const ListFeature<HybridPmu>& pmus) { limit(pmus.entries, kMostNodesOrPmus); }
   void judge(const ListFeature<BpfProgram>& programs) { limit(programs.entries, kMostBpfEntries); }
@@ -102,6 +102,16 @@ class FeatureRules {
   void judge(const ListFeature<PmuCapabilities>& pmus) {
     limit(pmus.entries, kMostNodesOrPmus);
     for (const PmuCapabilities& pmu : pmus.entries) limit(pmu.capabilities, kMostCapabilities);
+  }
+
+  void judge(const ListFeature<NumaNode>& nodes) {
+    limit(nodes.entries, kMostNodesOrPmus);
+    for (size_t i = 0; i < nodes.entries.size(); ++i) {
+      const std::string& cpus = nodes.entries[i].cpus.value;
+      if (cpus.find_first_not_of("0123456789,- \n") == std::string::npos) continue;
+      add("feature.topology"_rule, fmt::format("entries[{}].cpus", i),
+          quote(cpus.substr(0, 40)) + " is not a list of CPUs");
+    }
   }
 
   void judge(const Caches& caches) {

@@ -69,6 +69,9 @@ void MeaningRules::check_sample(const RawRecord& raw, const Sample& sample, cons
         sample.identifier);
   } else if ((sample.identifier | sample.id) != 0) {
     require_listed(raw, sample.id != 0 ? "id" : "identifier", sample.identifier | sample.id);
+  } else if (metadata_.events.several() && event.in_sample.id) {
+    add("id.unlisted"_rule, raw, attr.samples(sample_bit("ID")) ? "id" : "identifier",
+        "the id is 0, which readers take for the first event");
   }
   if (sample.ip != 0 && raw.cpu_mode() == CpuMode::unknown) {
     add("sample.cpumode"_rule, raw, "misc", "the sample at {:#x} has no cpumode", sample.ip);

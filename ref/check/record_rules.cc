@@ -64,19 +64,26 @@ bool RecordRules::check_unusual(const RawRecord& record) {
   return true;
 }
 
-// One strange type may be a private record. One that follows a misfit, or another like it, is not.
+// A strange type may be a private record, unless it follows a misfit. A run of them is settled by
+// how it ends: at a known record, or at one that has no size.
 bool RecordRules::check_unknown_type(const RawRecord& record) {
+  constexpr Rule kRule = "record.unknown-type"_rule;
+  constexpr size_t kLongestRun = 1024;
   const auto type = static_cast<u32>(record.type);
   const bool is_garbage = type == 0 || type > UINT16_MAX;
-  if (is_garbage && suspect_ && (type == 0 || suspect_->record.type != record.type)) {
+  if (is_garbage && suspect_ && (type == 0 || suspect_->rule != kRule)) {
     report_framing_lost();
     return false;
   }
   ++report_.records;
-  add("record.unknown-type"_rule, record,
+  add(kRule, record,
       [&] { return inspection_.about(record, "type", fmt::format("type {} is unknown", type)); });
   report_.not_checked("the content of unknown records");
-  suspect("record.unknown-type"_rule, record, is_garbage);
+  if (suspect_ && suspect_->is_garbage && suspect_->followers.size() < kLongestRun) {
+    suspect_->followers.push_back(kind_of(record));
+  } else {
+    suspect(kRule, record, is_garbage);
+  }
   return true;
 }
 
@@ -264,6 +271,7 @@ void RecordRules::suspect(Rule rule, const RawRecord& record, bool is_garbage) {
 
 void RecordRules::report_framing_lost() {
   report_.retract(suspect_->rule, suspect_->kind);
+  for (const u64 kind : suspect_->followers) report_.retract(suspect_->rule, kind);
   report_.add({
       .rule = "record.framing-lost"_rule,
       .message = suspect_->is_garbage

@@ -25,6 +25,7 @@ class RecordRules {
     RawRecord record;  // Only for its place.
     size_t size = 0;
     bool is_garbage = false;
+    std::vector<u64> followers;  // The unknown types that have come since.
   };
 
   bool check_unusual(const RawRecord& record);

@@ -197,7 +197,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "Write NRCPUS too."},
   {"feature.topology", warning, kHeaderC,
    "The topology has more packages, cores or dies than there are CPUs, or names a CPU or domain "
-   "that is out of range or repeated.",
+   "that is out of range or repeated, or has a list of CPUs that does not parse.",
    "Make it agree with NRCPUS."},
   {"feature.event-count", warning, kHeaderC,
    "EVENT_DESC is matched to the attr table by position, so it has as many events.",

@@ -33,6 +33,7 @@ bool is_echo(std::string_view rule, std::string_view root_cause) {
       {{"attr.id-position", "attr.sample-id-all"},
        {"sample.", "callchain.", "cpu.", "time.", "id.un", "id.mismatch", "attr.no-id",
         "record.overrun", "record.leftover", "text."}},
+      {{"id.unknown"}, {"id.unlisted"}},
       {{"header.size"}, {"section.overlap", "file.truncated"}},
       {{"feature.table"},
        {"record.past-section", "record.size", "record.framing-lost", "feature.", "section.overlap",
