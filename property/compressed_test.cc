@@ -209,5 +209,13 @@ TEST(Compressed, AFrameThatStopsShortOfItsDeclaredSizeIsCut) {
   EXPECT_TRUE(gave(read_all(file), samples(1).bytes(), {"compressed.cut-block"}));
 }
 
+TEST(Compressed, GigabytesThatAreNotRecordsAreNotAllDecompressed) {
+  Wire zeros = Wire().u32(0xfd2fb528).u8(0).u8(0x50);
+  for (int block = 0; block < 16000; ++block) zeros.integer(3, 128 * kKiB << 3 | 2).u8(0);
+  const std::string file =
+      one_event().add(witness::compressed(81, zeros.bytes())).add(samples(1)).file();
+  EXPECT_TRUE(gave(read_all(file), "", {"record.size"}));
+}
+
 }  // namespace
 }  // namespace perfref::test

@@ -78,6 +78,7 @@ class RecordStream {
   Framer inner_;
   bool unwrapping_ = false;
   bool inner_lost_ = false;
+  u64 lost_at_ = 0;
   bool chunk_done_ = false;
   bool chunk_sound_ = false;
   u64 wrapper_offset_ = 0;

@@ -5,6 +5,10 @@
 
 namespace perfref {
 
+// How far to decompress in search of the next frame, once the records are lost. Without an end to
+// it, a few kilobytes that stand for gigabytes of zeros would take minutes.
+constexpr u64 kMostUnframed = 256 * kMiB;
+
 std::optional<Bytes> RecordStream::chunk_of(const RawRecord& wrapper) const {
   if (wrapper.type == RecordType::compressed) return wrapper.body();
   Compressed2 padded;
@@ -60,6 +64,10 @@ bool RecordStream::frame_inner(RawRecord& record) {
     const Framer::Step step = inner_.next(record);
     if (step == Framer::Step::record) return true;
     if (step == Framer::Step::broken) lose_inner(bad_size(inner_), inner_.position());
+    if (inner_lost_ && inner_.position() - lost_at_ > kMostUnframed) {
+      unwrapping_ = false;
+      return finish(false);
+    }
     if (chunk_done_) break;
     take_piece();
   }
@@ -110,6 +118,7 @@ void RecordStream::lose_inner(Finding fault, u64 inner_offset) {
   listener_->on_fault(fault);
   inner_.discard();
   inner_lost_ = true;
+  lost_at_ = inner_offset;
   chunk_sound_ = false;
 }
 
