@@ -147,6 +147,17 @@ TEST(Reader, AnOverstatedKsymbolHasItsTrailerAfterItsBody) {
             (Attribution{{1, 300}}));
 }
 
+TEST(Reader, TheIdleTaskInAKsymbolsTrailerIsNotIdZero) {
+  using witness::kIdentifier, witness::kTid, witness::kTime;
+  const Wire ksymbol = Wire().u64(1).u32(2).u16(1).u16(0).cstr8("prog");
+  const std::string file = Recording()
+                               .event({.sample_type = kIdentifier, .ids = {11}})
+                               .event({.sample_type = kIdentifier | kTid | kTime, .ids = {21}})
+                               .add(Wire(ksymbol).u32(0).u32(0).u64(300).u64(21).record(17))
+                               .file();
+  EXPECT_EQ(attribute(file), (Attribution{{1, 300}}));
+}
+
 TEST(Reader, BranchCountersAreSharedByAGroup) {
   const witness::Event member{.branch_sample_type = 1 << 19};
   const std::string file = one_event()

@@ -76,12 +76,18 @@ size_t Metadata::end_of_trailer(const RawRecord& record) const {
   if (!decode_record(record.bytes, decoded, context())) return body.size();
   const size_t start = body.size() - decoded.extra.value_or(Bytes()).size();
   const std::optional<size_t> id_back = events.first()->in_trailer.id;
-  for (size_t size = 8; size <= kLargestTrailer && start + size <= body.size(); size += 8) {
+  const auto is_trailer = [&](size_t size) {
     const Event* event = events.first();
     if (events.several() && id_back && *id_back <= size) {
       event = event_with_id(load<u64>(&body[start + size - *id_back], order));
     }
-    if (event != nullptr && event->trailer_size == size) return start + size;
+    return event != nullptr && event->trailer_size == size;
+  };
+  // The size is seldom overstated, and the start of a trailer can pass for a shorter one: the idle
+  // task's pid and tid read as id 0.
+  if (is_trailer(body.size() - start)) return body.size();
+  for (size_t size = 8; size <= kLargestTrailer && start + size <= body.size(); size += 8) {
+    if (is_trailer(size)) return start + size;
   }
   return body.size();
 }
