@@ -32,3 +32,5 @@ if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(property)
   add_subdirectory(integration)
 endif()
+
+add_subdirectory(fuzz)

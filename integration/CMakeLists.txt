@@ -18,11 +18,16 @@ target_link_libraries(perfref-close-bench PRIVATE perfref::record)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
 add_executable(integration-tests recording.cc support.cc ${tests})
 target_compile_definitions(integration-tests PRIVATE
-  PERFREF_PROGRAM="$<TARGET_FILE:perfref>" PERFREF_WORKLOAD="$<TARGET_FILE:perfref-workload>")
+  PERFREF_PROGRAM="$<TARGET_FILE:perfref>" PERFREF_WORKLOAD="$<TARGET_FILE:perfref-workload>"
+  PERFREF_FUZZ="$<TARGET_FILE:perfref-fuzz>")
 set_property(SOURCE cli_test.cc PROPERTY COMPILE_DEFINITIONS
-  PERFREF_SOURCE="${PROJECT_SOURCE_DIR}" $<$<BOOL:${PERFREF_SANITIZE}>:PERFREF_SANITIZED>)
+  PERFREF_SOURCE="${PROJECT_SOURCE_DIR}")
+if(PERFREF_SANITIZE)
+  set_property(SOURCE cli_test.cc APPEND PROPERTY COMPILE_DEFINITIONS PERFREF_SANITIZED)
+endif()
 # These tests take longer to optimize than to run.
 target_compile_options(integration-tests PRIVATE -O0)
-target_link_libraries(integration-tests PRIVATE perfref::record GTest::gmock GTest::gtest_main)
-add_dependencies(integration-tests perfref perfref-workload)
+target_link_libraries(integration-tests PRIVATE perfref_generator
+  perfref::record GTest::gmock GTest::gtest_main)
+add_dependencies(integration-tests perfref perfref-fuzz perfref-workload)
 gtest_discover_tests(integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS integration)

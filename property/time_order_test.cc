@@ -2,8 +2,8 @@
 #include "perfref/file/time_order.h"
 
 #include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
 
+#include "expect_always.h"
 #include "support.h"
 
 namespace perfref::test {
@@ -66,16 +66,6 @@ std::string in_time_order(Input input, TimeOrder::Options options = {}) {
   }
   must(order.status());
   return records;
-}
-
-// RapidCheck's own entry points take their seed from the environment, or else at random.
-void expect_always(const std::function<void()>& property) {
-  rc::detail::TestListenerAdapter silent;
-  const rc::detail::TestResult result = rc::detail::checkProperty(
-      rc::detail::toProperty(property), {}, {.seed = 1, .maxSuccess = 150}, silent, {});
-  std::ostringstream explanation;
-  rc::detail::printResultMessage(result, explanation);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << explanation.str();
 }
 
 TEST(TimeOrder, IsAStableSortWhileThePromiseHolds) {
