@@ -45,7 +45,7 @@ T must(Result<T> result) {
 }
 
 template <class Work, class T = std::invoke_result_t<Work>>
-[[nodiscard]] Result<T> attempt(Work work) {
+[[nodiscard]] Result<T> attempt(const Work& work) {
   try {
     if constexpr (std::is_void_v<T>) {
       work();

@@ -103,7 +103,7 @@ Drain::Drain(const EventSet& events, Outlet& outlet, const RecordOptions& option
 std::jthread Drain::spawn(std::function<void()> work) {
   return std::jthread([this, work = std::move(work)] {
     raise_priority(*options_);
-    const Status status = attempt(std::cref(work));
+    const Status status = attempt(work);
     if (status) return;
     const std::scoped_lock lock(results_);
     if (status_) status_ = status;

@@ -65,13 +65,13 @@ void LateEdits::apply(const Path& file, ByteOrder order, u64& line) const {
     const auto source = open();
     const u64 size = source->size().value_or(0);
     const auto where = static_cast<u64>(edit.where);
-    const auto override_at = [&]<class Layout>(u64 offset, u64 count, Layout /*layout*/) {
+    const auto override_at = [&]<class Layout>(u64 offset, u64 count, std::type_identity<Layout>) {
       Buffer bytes = source->read(offset, static_cast<size_t>(count));
       apply_overrides(edit.set, bytes, order, retrace_as<Layout>(bytes, order));
       sink->write(offset, bytes);
     };
     if (edit.target == Target::header) {
-      override_at(0, header.size, FileHeader());
+      override_at(0, header.size, kLayout<FileHeader>);
     } else if (edit.target == Target::patch || edit.target == Target::truncate) {
       const u64 offset = edit.where < 0 ? size + where : where;
       if (offset > size) fail(kBadInput, "that is outside the file's " + counted(size, "byte"));
@@ -79,12 +79,13 @@ void LateEdits::apply(const Path& file, ByteOrder order, u64& line) const {
     } else if (header.size == FileHeader::kPipeSize) {
       fail(kBadInput, "key \"set\": a pipe has no tables", "Write this as a record, and set that.");
     } else if (edit.target == Target::attr_entry) {
-      override_at(header.attrs.offset + where * header.attr_size, header.attr_size, AttrEntry());
+      override_at(header.attrs.offset + where * header.attr_size, header.attr_size,
+                  kLayout<AttrEntry>);
     } else {
       const FeatureSet present = header.features(order);
       const u64 earlier = (present << (present.size() - static_cast<size_t>(where))).count();
       override_at(header.data.end() + earlier * FileHeader::kSectionSize, FileHeader::kSectionSize,
-                  FeatureEntry());
+                  kLayout<FeatureEntry>);
     }
   }
 }
