@@ -218,6 +218,8 @@ RuleCases meaning_cases() {
   const Event chains{.sample_type = kCallchain};
   return {
       sampled("sample.read-times", {.sample_type = kRead, .read_format = 7}, ran(11), ran(10)),
+      sampled("sample.empty-group", {.sample_type = kRead, .read_format = 12}, Wire().u64(0),
+              Wire().u64(1).zeros(16)),
       among("sample.cpumode", in_mode(0), in_mode(1)),
       sampled("callchain.marker", chains, chain(-4095, 1), chain(-4096, 1)),
       sampled("callchain.marker", chains, chain(-129, 1), chain(-128, 1)),

@@ -236,8 +236,11 @@ class FeatureRules {
   void judge(const simpleperf::UncountedAuxtraceIndex& uncounted) { judge(uncounted.index); }
 
   void judge(const AuxtraceIndex& index) {
+    if (metadata_.layout == Layout::pipe) {
+      return add("feature.auxtrace-index"_rule, "", "perf fails on an index in a pipe");
+    }
     const Section data = inspection_.reader.container().header.data;
-    for (size_t i = 0; i < index.entries.size() && metadata_.layout != Layout::pipe; ++i) {
+    for (size_t i = 0; i < index.entries.size(); ++i) {
       const Section entry = index.entries[i];
       if (entry.offset >= data.offset && entry.end() <= data.end()) continue;
       add("feature.auxtrace-index"_rule, fmt::format("entries[{}].offset", i),

@@ -3,6 +3,10 @@
 namespace perfref {
 namespace {
 
+[[gnu::always_inline]] inline size_t next_marker(const Words& chain, size_t start) {
+  return chain.find(start, [](u64 entry) { return is_chain_marker(entry); });
+}
+
 bool is_known_marker(ChainMarker marker) {
   switch (marker) {
     case ChainMarker::hypervisor:
@@ -93,18 +97,24 @@ void MeaningRules::check_sample(const RawRecord& raw, const Sample& sample, cons
   if (attr.samples(kLargeFields)) check_large_fields(raw, sample, event);
 }
 
+// A marker that opens the chain, as nearly every chain has, needs no closer look.
 inline void MeaningRules::check_callchain(const RawRecord& raw, const Words& chain) {
-  bool in_user = false;
-  for (size_t i = 0;
-       (i = chain.find(i, [](u64 entry) { return is_chain_marker(entry); })) < chain.size(); ++i) {
+  if (chain.empty()) return;
+  const auto first = static_cast<ChainMarker>(chain[0]);
+  const size_t start = first == ChainMarker::user || first == ChainMarker::kernel ? 1 : 0;
+  const size_t marker = next_marker(chain, start);
+  if (marker < chain.size()) check_markers(raw, chain, marker, first == ChainMarker::user);
+}
+
+void MeaningRules::check_markers(const RawRecord& raw, const Words& chain, size_t start,
+                                 bool in_user) {
+  for (size_t i = start; i < chain.size(); i = next_marker(chain, i + 1)) {
     const auto marker = static_cast<ChainMarker>(chain[i]);
     // Without frame pointers, the kernel takes whatever a user stack holds for frames.
-    if (in_user && !is_known_marker(marker)) {
+    if (!is_known_marker(marker) && in_user) {
       return add("callchain.garbage"_rule, raw, "callchain", "user frame {} is {}", i,
                  static_cast<i64>(marker));
     }
-    in_user = marker == ChainMarker::user;
-    if (in_user || marker == ChainMarker::kernel) continue;
     if (!is_known_marker(marker)) {
       return add("callchain.marker"_rule, raw, "callchain", "entry {} is the unknown marker {}", i,
                  static_cast<i64>(marker));
@@ -115,6 +125,7 @@ inline void MeaningRules::check_callchain(const RawRecord& raw, const Words& cha
                  "{} entries follow the deferred marker, in place of one cookie",
                  chain.size() - i - 1);
     }
+    in_user = marker == ChainMarker::user;
   }
 }
 
@@ -146,6 +157,9 @@ void MeaningRules::check_read(const RawRecord& raw, const ReadValues& read, cons
       (event.attr.read_format & read_bit("TIME_ENABLED"))) {
     add("sample.read-times"_rule, raw, "read.time_running",
         "it ran for {} ns, and was enabled for {}", read.time_running, read.time_enabled);
+  }
+  if (read.members.empty() && (event.attr.read_format & read_bit("GROUP"))) {
+    add("sample.empty-group"_rule, raw, "read.members.count", "the group has no members");
   }
   require_listed(raw, "read.id", read.single.id);
   for (const CounterValue& member : read.members) {

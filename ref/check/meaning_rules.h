@@ -30,6 +30,7 @@ class MeaningRules {
   void check_sample(const RawRecord& raw, const Sample& sample, const Event& event);
   void check_large_fields(const RawRecord& raw, const Sample& sample, const Event& event);
   void check_callchain(const RawRecord& raw, const Words& chain);
+  void check_markers(const RawRecord& raw, const Words& chain, size_t start, bool in_user);
   void check_read(const RawRecord& raw, const ReadValues& read, const Event& event);
 
   void judge(const RawRecord& /*raw*/, const auto& /*body*/) {}

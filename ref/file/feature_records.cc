@@ -3,6 +3,7 @@
 namespace perfref {
 
 void append_feature_records(FeatureId id, Bytes section, const Context& context, Buffer& out) {
+  if (id == FeatureId::auxtrace) return;  // Its file offsets mean nothing here, and perf fails.
   if (id == FeatureId::tracing_data) {
     const auto size = static_cast<u32>(round_up(section.size(), 8));
     must(
