@@ -46,7 +46,6 @@ void Trace::overran(Name name, size_t position, u64 needed, size_t remaining, Na
   const std::string field = path.of(name);
   const std::string left = counted(remaining, "byte") + (remaining == 1 ? " remains" : " remain");
   Overrun& blame = overrun.emplace(Overrun{});
-  blame.missing = needed - remaining;
   if (last_count_.path == field + ".count") {
     blame.field = last_count_;
     blame.message =

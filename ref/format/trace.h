@@ -47,7 +47,6 @@ class Trace {
   struct Overrun {
     FieldSpan field;  // The count that is to blame, or else the field that is cut short.
     std::string message;
-    u64 missing = 0;  // Bytes.
     bool past_limit = false;
   };
   std::optional<Overrun> overrun;
