@@ -33,4 +33,5 @@ if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   add_subdirectory(integration)
 endif()
 
+add_subdirectory(corpus)
 add_subdirectory(fuzz)
