@@ -1,0 +1,93 @@
+// Vectors as files.
+#include <fmt/format.h>
+
+#include "corpus/harness/files.h"
+#include "corpus/vectors/stretch.h"
+#include "perfref/text/assemble.h"
+#include "perfref/text/json_string.h"
+
+namespace perfref::vectors {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Recordings are private by default, and these hold nothing of anyone's.
+void publish(StagedOutput& output, bool is_directory) {
+  if (const Path main = output.main_file(); !is_directory) {
+    permissions(main, fs::perms{0644});
+  } else {
+    permissions(main.parent_path(), fs::perms{0755});
+    for (const auto& part : fs::directory_iterator(main.parent_path())) {
+      permissions(part, fs::perms{0644});
+    }
+  }
+  output.commit(StagedOutput::Earlier::replace);
+}
+
+std::string json_list(std::vector<std::string> words) {
+  for (std::string& word : words) word = to_json_string(word);
+  return fmt::format("[{}]", fmt::join(words, ", "));
+}
+
+// Writes the vector's files, and returns its entry of the manifest.
+std::string write_with_entry(const Vector& vector, const Path& folder) {
+  must(write(vector, folder / vector.file_name()));
+  const std::string text_name = Path(vector.file_name()).replace_extension("jsonl");
+  harness::write_file(folder / "sources" / text_name, vector.source);
+  std::string entry = fmt::format(
+      R"("id": "{}", "topic": "{}", "file": "{}", "verdict": "{}", "reason": {}, "needs": {}, )"
+      R"("confirmed_by": {}, "source": "sources/{}")",
+      vector.id, vector.topic, vector.file_name(), verdict_name(vector.verdict),
+      to_json_string(vector.reason), json_list(vector.needs), json_list(vector.confirmed_by),
+      text_name);
+  if (!vector.rule.empty()) entry += fmt::format(R"(, "rule": "{}")", vector.rule);
+
+  const std::optional<Content> content = expected_content(vector);
+  if (content) entry += fmt::format(R"(, "samples": {})", content->samples);
+  if (content && content->records) {
+    std::string lines;
+    for (const auto* list : {&content->events, &content->features, &*content->records}) {
+      for (const std::string& line : *list) lines += line + "\n";
+    }
+    harness::write_file(folder / "expected" / text_name, lines);
+    entry += fmt::format(R"(, "expected": "expected/{}")", text_name);
+  }
+  return "{" + entry + "}";
+}
+
+}  // namespace
+
+Status write(const Vector& vector, const Path& path) {
+  Status status = attempt([&] {
+    std::optional<StagedOutput> output;
+    bool directory = false;
+    must(assemble(*memory_source(as_bytes(vector.source)), [&](bool is_directory) -> StagedOutput& {
+      directory = is_directory;
+      return output.emplace(path, is_directory);
+    }));
+    if (!vector.removed.empty()) remove(output->main_file().parent_path() / vector.removed);
+    if (vector.stretch != 0) stretch(output->main_file(), vector.stretch);
+    publish(*output, directory);
+  });
+  if (!status && status.error().rule == kBadInput) status.error().place.part = vector.id;
+  return status;
+}
+
+Status write_all(std::span<const Vector> vectors, const Path& folder) {
+  return attempt([&] {
+    create_directories(folder / "sources");
+    create_directories(folder / "expected");
+    std::vector<std::string> described;
+    for (const auto& [name, description] : capabilities()) {
+      described.push_back(fmt::format(R"("{}": {})", name, to_json_string(description)));
+    }
+    std::vector<std::string> entries;
+    for (const Vector& vector : vectors) entries.push_back(write_with_entry(vector, folder));
+    harness::write_file(
+        folder / "manifest.json",
+        fmt::format("{{\"version\": {},\n\"capabilities\": {{\n{}\n}},\n\"vectors\": [\n{}\n]}}\n",
+                    kManifestVersion, fmt::join(described, ",\n"), fmt::join(entries, ",\n")));
+  });
+}
+
+}  // namespace perfref::vectors
