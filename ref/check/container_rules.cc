@@ -64,7 +64,10 @@ void check_header(const Container& container, const Metadata& metadata, Report& 
     return container.about_header(rule, field, std::move(message), metadata.order);
   };
   if (header.magic != kMagic) {
-    report.add(about("header.old-form"_rule, "magic", "the magic number is that of version 1"));
+    // perf tells the byte order of such a file by the attr sizes of that time.
+    const bool too_new = metadata.layout != Layout::pipe && header.attr_size > 120;
+    report.add(about("header.old-form"_rule, "magic", "the magic number is that of version 1"),
+               too_new ? 1 : 0);
   } else if (header.size == FileHeader::kSizeWithoutFeatures) {
     report.add(about("header.old-form"_rule, "size", "the header has no feature bitmap"));
   }

@@ -57,11 +57,13 @@ class EventRules {
     if (std::find(kKernelSizes.begin(), kKernelSizes.end(), size) == kKernelSizes.end()) {
       add("attr.odd-size"_rule, "size",
           size > kLargestInPerf ? fmt::format("perf 7.3 knows no attr of {} bytes", size)
-                                : fmt::format("no kernel has an attr of {} bytes", size));
+                                : fmt::format("no kernel has an attr of {} bytes", size),
+          size);
     } else if (size > Attr::kPortableSize && metadata_.layout != Layout::pipe) {
       add("attr.newer-size"_rule, "size",
           fmt::format("perf {} cannot read an attr of {} bytes",
-                      size == kLargestInPerf ? "6.1 and 6.12" : "6.1", size));
+                      size == kLargestInPerf ? "6.1 and 6.12" : "6.1", size),
+          size);
     }
   }
 
@@ -95,7 +97,11 @@ class EventRules {
       add(impossible, "sample_type", "REGS_INTR is sampled, but sample_regs_intr is 0");
     }
     if (attr_.samples(sample_bit("READ")) && (attr_.read_format & read_bit("ID")) == 0) {
-      add("attr.read-without-id"_rule, "read_format", "READ is sampled, but read_format lacks ID");
+      add("attr.read-without-id"_rule, "read_format", "READ is sampled, but read_format lacks ID",
+          event_.index == 0 ? 0 : 1);
+    }
+    if (event_.branch_counters && attr_.samples(sample_bit("BRANCH_STACK"))) {
+      add("reader.branch-counters"_rule, "branch_sample_type", "the branches have counters");
     }
   }
 
@@ -131,8 +137,8 @@ class EventRules {
     return {{.offset = offset, .subject = fmt::format("attr {}", event_.index)}, offset};
   }
 
-  void add(Rule rule, const char* field, std::string message) {
-    inspection_.report.add(rule, 0, [&] {
+  void add(Rule rule, const char* field, std::string message, u64 kind = 0) {
+    inspection_.report.add(rule, kind, [&] {
       Trace trace(field);
       const Buffer bytes = encode(attr_, metadata_.context(), &trace);
       return about_span(site(), bytes, trace.found.value_or(FieldSpan()), std::move(message));

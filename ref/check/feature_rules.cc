@@ -281,20 +281,7 @@ class FeatureRules {
         fmt::format("it has a list of {}, and perf takes {}", list.size(), most));
   }
 
-  [[nodiscard]] Site site() const {
-    if (const auto in_record = inspection_.feature_sites.find(id_);
-        in_record != inspection_.feature_sites.end()) {
-      Site site = in_record->second;
-      site.place.subject = "feature " + feature_name(id_, metadata_.dialect);
-      return site;
-    }
-    u64 offset = 0;
-    for (const Container::FeatureEntry& entry : inspection_.reader.container().features) {
-      if (entry.id == id_) offset = entry.section.offset;
-    }
-    return {{.offset = offset, .subject = "feature " + feature_name(id_, metadata_.dialect)},
-            offset};
-  }
+  [[nodiscard]] Site site() const { return inspection_.site_of(id_); }
 
   void add(Rule rule, const FieldSpan& span, std::string message) {
     inspection_.report.add(rule, static_cast<u64>(id_),

@@ -24,6 +24,16 @@ Site Inspection::site_of(const RawRecord& record) const {
   return {reader.place_of(record), record.compressed ? record.inner_offset : record.offset};
 }
 
+Site Inspection::site_of(FeatureId id) const {
+  Site site{{.offset = 0}};
+  for (const Container::FeatureEntry& entry : reader.container().features) {
+    if (entry.id == id) site = {{.offset = entry.section.offset}, entry.section.offset};
+  }
+  if (feature_sites.contains(id)) site = feature_sites.at(id);
+  site.place.subject = "feature " + feature_name(id, metadata.dialect);
+  return site;
+}
+
 Finding Inspection::about(const RawRecord& record, const std::string& field,
                           std::string message) const {
   Context context = metadata.context(record);

@@ -20,6 +20,7 @@ Finding with_cause(Finding finding, std::string cause);
 
 struct Inspection {
   [[nodiscard]] Site site_of(const RawRecord& record) const;
+  [[nodiscard]] Site site_of(FeatureId id) const;
 
   // A finding about a field of a record, or the whole of it.
   [[nodiscard]] Finding about(const RawRecord& record, const std::string& field,

@@ -55,7 +55,8 @@ class MeaningRules {
   template <class... Args>
   [[gnu::cold, gnu::noinline]] void add(Rule rule, const RawRecord& raw, Name field,
                                         fmt::format_string<Args...> message, Args... args) {
-    inspection_.report.add(rule, 0, [&] {
+    const bool for_any_type = rule == "time.round"_rule || rule == "cpu.range"_rule;
+    inspection_.report.add(rule, for_any_type ? 0 : static_cast<u64>(raw.type), [&] {
       return inspection_.about(raw, std::string(field),
                                fmt::vformat(message, fmt::make_format_args(args...)));
     });

@@ -25,7 +25,8 @@ RecordRules::RecordRules(Inspection& inspection)
       metadata_(inspection.metadata),
       report_(inspection.report),
       decoder_(metadata_),
-      meaning_(inspection) {}
+      meaning_(inspection),
+      readers_(inspection) {}
 
 void RecordRules::add(Rule rule, const RawRecord& record, auto make) {
   report_.add(rule, kind_of(record), make);
@@ -52,6 +53,7 @@ bool RecordRules::check_unusual(const RawRecord& record) {
     Site& site = inspection_.attr_sites.emplace_back(inspection_.site_of(record));
     site.start += RecordHeader::kSize;
   }
+  readers_.check(record);
   if (is_compressed_record(record.type)) {
     check_wrapper(record);
   } else if (record.type == RecordType::header_feature &&
@@ -225,7 +227,7 @@ void RecordRules::check_feature_record(const RawRecord& record) {
   const bool is_marker = record.body().size() == sizeof id && id >= FeatureId::cpu_domain_info;
   const bool impossible = id == FeatureId{} || static_cast<u64>(id) >= FeatureSet().size();
   if (impossible || (is_marker && metadata_.layout != Layout::pipe)) {
-    add("feature.record-id"_rule, record, [&] {
+    report_.add("feature.record-id"_rule, static_cast<u64>(id), [&] {
       return inspection_.about(record, "feature",
                                impossible
                                    ? fmt::format("no feature has id {}", static_cast<u64>(id))
@@ -314,6 +316,7 @@ void RecordRules::finish() {
         {.rule = "record.split"_rule, .message = "the split record has no end", .place = *split_});
   }
   meaning_.finish();
+  readers_.finish();
 }
 
 }  // namespace perfref

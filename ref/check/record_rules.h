@@ -1,6 +1,7 @@
 #pragma once
 
 #include "perfref/check/meaning_rules.h"
+#include "perfref/check/reader_rules.h"
 #include "perfref/format/record_decoder.h"
 
 namespace perfref {
@@ -47,6 +48,7 @@ class RecordRules {
   Report& report_;
   RecordDecoder decoder_;
   MeaningRules meaning_;
+  ReaderRules readers_;
   std::optional<Suspect> suspect_;
   bool framing_lost_ = false;
 

@@ -36,13 +36,20 @@ void Report::not_checked(std::string what) {
 }
 
 void Report::conclude() {
-  const std::vector<Entry> all = entries;
-  std::erase_if(entries, [&](const Entry& entry) {
-    return std::any_of(all.begin(), all.end(), [&](const Entry& root) {
+  sort();
+  const std::vector<Entry> all = std::exchange(entries, {});
+  for (const Entry& entry : all) {
+    const auto explains = [&](const Entry& root) {
       return root.severity <= entry.severity &&
              is_echo(entry.finding.rule.id, root.finding.rule.id);
-    });
-  });
+    };
+    const bool withhold =
+        is_about_readers(entry.finding.rule) || std::ranges::any_of(all, explains);
+    (withhold ? withheld : entries).push_back(entry);
+  }
+}
+
+void Report::sort() {
   std::stable_sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
     return std::pair(a.severity, find_rule(a.finding.rule.id)) <
            std::pair(b.severity, find_rule(b.finding.rule.id));

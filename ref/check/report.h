@@ -5,6 +5,18 @@
 
 namespace perfref {
 
+// What else about a recording decides how a reader reacts to a finding.
+using Traits = u32;
+namespace trait {
+inline constexpr Traits kPipe = 1;
+inline constexpr Traits kDirectory = 1 << 1;
+inline constexpr Traits kBigEndian = 1 << 2;
+inline constexpr Traits kCompressed = 1 << 3;
+inline constexpr Traits kSeveralEvents = 1 << 4;
+inline constexpr Traits kNoDataSize = 1 << 5;
+inline constexpr Traits kDataCut = 1 << 6;  // The file ends before its data section does.
+}  // namespace trait
+
 class Report {
  public:
   struct Entry {
@@ -12,6 +24,7 @@ class Report {
     Severity severity = Severity::error;
     u64 count = 1;
     u64 kind = 0;
+    std::vector<std::string> effects;  // On the readers that the report is held to.
   };
 
   // Findings of one rule and one kind, such as a record type, are folded into the first. So `make`
@@ -32,12 +45,17 @@ class Report {
 
   void not_checked(std::string what);
 
-  // Drops echoes, and puts the worst and most basic findings first.
+  // Withholds echoes and what concerns only some reader, and sorts the rest.
   void conclude();
+
+  // Puts the worst and most basic findings first.
+  void sort();
 
   [[nodiscard]] size_t count(Severity severity) const;
 
   std::vector<Entry> entries;
+  std::vector<Entry> withheld;
+  Traits traits = 0;
   std::vector<std::string> unchecked;
   std::string producer;
   u64 records = 0;

@@ -20,6 +20,8 @@ constexpr std::string_view kSessionC = "tools/perf/util/session.c";
 constexpr std::string_view kZstd = "RFC 8878";
 constexpr std::string_view kEvselC = "tools/perf/util/evsel.c";
 
+constexpr std::string_view kConvert = "Rewrite the recording with perfref convert --for.";
+
 // clang-format off
 constexpr auto kRules = std::to_array<RuleInfo>({
   {"file.empty", error, kHeaderC,
@@ -406,6 +408,24 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {"data.throttled", note, kKernelAbi,
    "The kernel paused an event that fired too often, so there are gaps in its samples.",
    "Record at a lower rate."},
+  {"reader.newer-record", note, kSessionC,
+   "perf 6.1 and 6.12 stop at CALLCHAIN_DEFERRED, BPF_METADATA and the SCHEDSTAT records.",
+   kConvert},
+  {"reader.newer-feature", note, "tools/perf/builtin-report.c",
+   "perf 6.1 and 6.12 stop at a HEADER_FEATURE record with an id above 32, as every pipe of perf "
+   "7.3 has.",
+   kConvert},
+  {"reader.branch-counters", note, kEvselC,
+   "perf 6.1 does not know the counters of a branch stack, and takes them for the fields that "
+   "follow.",
+   kConvert},
+  {"reader.dialect-feature", note, kHeaderC,
+   "simpleperf's AUXTRACE index has no count, and hiperf's CMDLINE is one string. perf 7.3 refuses"
+   " both.",
+   kConvert},
+  {"reader.trace", note, "tools/perf/util/auxtrace.c",
+   "perf stops at a hardware trace that it has no decoder for.",
+   "Write AUXTRACE_INFO before the first AUXTRACE record."},
 });
 // clang-format on
 

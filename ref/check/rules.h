@@ -27,6 +27,9 @@ std::span<const RuleInfo> rules();
 // Null if there is no such rule.
 const RuleInfo* find_rule(std::string_view id);
 
+// Such a rule finds no fault, only something that a reader cannot take.
+inline bool is_about_readers(Rule rule) { return rule.id.starts_with("reader."); }
+
 // Whether a finding of one rule is to be expected once there is one of the other.
 bool is_echo(std::string_view rule, std::string_view root_cause);
 

@@ -12,6 +12,10 @@ Verdict judge(const std::string& file, const CheckOptions& options) {
   Progress progress(file);
   Verdict verdict{file, check(file, [&](u64 done, u64 total) { progress.show(done, total); })};
   if (!verdict.report) return verdict;
+  for (const Profile& reader : profiles()) {
+    verdict.forecasts.push_back(forecast(*verdict.report, reader));
+  }
+  for (const std::string& name : options.readers) hold_to(require_profile(name), *verdict.report);
   verdict.allowed = std::erase_if(verdict.report->entries, [&](const Report::Entry& entry) {
     return std::count(options.allow.begin(), options.allow.end(), entry.finding.rule.id) != 0;
   });
@@ -24,6 +28,7 @@ Verdict judge(const std::string& file, const CheckOptions& options) {
 
 int run_check(const CheckOptions& options) {
   for (const std::string& rule : options.allow) require_rule(rule);
+  for (const std::string& name : options.readers) require_profile(name);
   std::optional<OutputFile> junit;
   if (!options.junit.empty()) {
     refuse_to_overwrite(options.files, options.junit);

@@ -36,6 +36,7 @@ struct CheckOptions {
   std::string junit;
   bool strict = false;
   std::vector<std::string> allow;
+  std::vector<std::string> readers;
 };
 int run_check(const CheckOptions& options);
 

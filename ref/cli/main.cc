@@ -36,6 +36,11 @@ void add_check_command(CLI::App& app, Action& action) {
   command->add_option("--allow", options->allow, "Ignore this rule; may be repeated")
       ->delimiter(',')
       ->allow_extra_args(false);
+  command
+      ->add_option("--reader", options->readers,
+                   "Fail on what perf-6.1, perf-6.12 or perf-7.3 cannot read; may be repeated")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void add_explain_command(CLI::App& app, Action& action) {

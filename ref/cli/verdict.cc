@@ -3,6 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <map>
+
+#include "perfref/text/escape.h"
+
 namespace perfref::cli {
 namespace {
 
@@ -33,6 +37,7 @@ std::string entry_text(const std::string& path, const Report::Entry& entry, bool
                     lead.size() + 3 * excerpt.mark, styled(carets, style, colour), finding.field);
   }
   if (!finding.cause.empty()) text += fmt::format("  {}\n", finding.cause);
+  for (const std::string& effect : entry.effects) text += fmt::format("  {}\n", effect);
   if (entry.count > 1) text += fmt::format("  and {} more like it\n", entry.count - 1);
   return text;
 }
@@ -51,6 +56,43 @@ std::string summary(const Verdict& verdict) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+// Such as "perf 7.3 reads it; perf 6.1 and 6.12 refuse it (attr.newer-size)".
+std::string readers_line(const Verdict& verdict) {
+  std::map<std::pair<Reaction, std::string_view>, std::vector<std::string_view>> groups;
+  for (const Profile& reader : profiles()) {
+    const auto& [reaction, obstacles] = verdict.forecasts.at(reader.column);
+    const std::string_view rule = obstacles.empty() ? "" : obstacles.front().finding.rule.id;
+    groups[{reaction, rule}].push_back(reader.version());
+  }
+  std::vector<std::string> clauses;
+  for (const auto& [alike, versions] : groups) {
+    std::string_view verb = reaction_name(alike.first);
+    std::string subject(versions.back());
+    if (versions.size() > 1) {
+      verb.remove_suffix(1);
+      subject =
+          fmt::format("{} and {}", fmt::join(versions.begin(), versions.end() - 1, ", "), subject);
+    }
+    const std::string reason = alike.second.empty() ? "" : fmt::format(" ({})", alike.second);
+    clauses.push_back(fmt::format("perf {} {} it{}", subject, verb, reason));
+  }
+  return fmt::format("{}", fmt::join(clauses, "; "));
+}
+
+Json readers_json(const Verdict& verdict) {
+  Json readers;
+  for (const Profile& reader : profiles()) {
+    const auto& [reaction, obstacles] = verdict.forecasts.at(reader.column);
+    std::vector<std::string_view> rules;
+    for (const Report::Entry& obstacle : obstacles) {
+      const std::string_view rule = obstacle.finding.rule.id;
+      if (std::ranges::count(rules, rule) == 0) rules.push_back(rule);
+    }
+    readers[std::string(reader.name)] = {{"reaction", reaction_name(reaction)}, {"rules", rules}};
+  }
+  return readers;
+}
+
 Json entry_json(const Report::Entry& entry) {
   const Finding& finding = entry.finding;
   const Place& place = finding.place;
@@ -59,6 +101,7 @@ Json entry_json(const Report::Entry& entry) {
                {"offset", place.offset.value_or(0)},
                {"message", finding.message},
                {"count", entry.count}};
+  if (!entry.effects.empty()) json["effects"] = entry.effects;
   if (place.inner_offset) json["inner_offset"] = *place.inner_offset;
   if (place.record) json["record"] = *place.record;
   for (const auto& [key, value] :
@@ -76,16 +119,6 @@ Json entry_json(const Report::Entry& entry) {
   return json;
 }
 
-// The text must already be free of control characters and bad UTF-8, as `printable` makes it.
-std::string xml(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    const bool special = std::string_view("&<>\"").find(c) != std::string_view::npos;
-    escaped += special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return escaped;
-}
-
 }  // namespace
 
 std::string as_text(const Verdict& verdict, bool colour) {
@@ -98,7 +131,8 @@ std::string as_text(const Verdict& verdict, bool colour) {
   }
   const std::string word =
       verdict.passed ? styled("ok", "1;32", colour) : styled("FAILED", "1;31", colour);
-  return text + fmt::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
+  text += fmt::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
+  return text + fmt::format("{}: {}\n", printable(verdict.path), readers_line(verdict));
 }
 
 std::string as_json(const std::vector<Verdict>& verdicts) {
@@ -112,6 +146,7 @@ std::string as_json(const std::vector<Verdict>& verdicts) {
       file["producer"] = report->producer;
       file["records"] = report->records;
       file["samples"] = report->samples;
+      file["readers"] = readers_json(verdict);
     } else {
       file["error"] = report.error().message;
     }
@@ -129,17 +164,17 @@ std::string as_junit(const std::vector<Verdict>& verdicts) {
     std::string outcome;
     if (!verdict.report) {
       ++errors;
-      outcome = fmt::format(R"(<error message="{}"/>)", xml(verdict.report.error().message));
+      outcome = fmt::format(R"(<error message="{}"/>)", as_markup(verdict.report.error().message));
     } else if (verdict.passed) {
-      outcome = fmt::format("<system-out>{}</system-out>", xml(as_text(verdict, false)));
+      outcome = fmt::format("<system-out>{}</system-out>", as_markup(as_text(verdict, false)));
     } else {
       ++failures;
       const Finding& first = verdict.report->entries.front().finding;
       outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", first.rule.id,
-                            xml(first.message), xml(as_text(verdict, false)));
+                            as_markup(first.message), as_markup(as_text(verdict, false)));
     }
     cases += fmt::format("    <testcase classname=\"perfref.check\" name=\"{}\">{}</testcase>\n",
-                         xml(printable(verdict.path)), outcome);
+                         as_markup(printable(verdict.path)), outcome);
   }
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"

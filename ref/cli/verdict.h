@@ -2,7 +2,7 @@
 #pragma once
 
 #include "perfref/base/result.h"
-#include "perfref/check/report.h"
+#include "perfref/check/profiles.h"
 
 namespace perfref::cli {
 
@@ -10,7 +10,8 @@ struct Verdict {
   std::string path;
   Result<Report> report;  // An error if the file could not be checked.
   bool passed = false;
-  size_t allowed = 0;  // Findings that --allow took out.
+  size_t allowed = 0;               // Findings that --allow took out.
+  std::vector<Forecast> forecasts;  // One for each profile.
 };
 
 std::string as_text(const Verdict& verdict, bool colour);

@@ -1,0 +1,45 @@
+// Reader profiles: what each release of `perf report` does with a recording. They are one table,
+// in profile_table.cc, that gives each reader's reaction to the validator's findings.
+#pragma once
+
+#include "perfref/check/report.h"
+
+namespace perfref {
+
+enum class Reaction : u8 {
+  reads,     // It gets every record that is there.
+  misreads,  // It skips or loses records, or takes the wrong bytes for fields. It may stop, too.
+  refuses,   // It gives up, crashes or hangs.
+};
+
+std::string_view reaction_name(Reaction reaction);
+
+struct Profile {
+  std::string_view name;  // Such as "perf-6.1".
+  u32 largest_attr = 0;   // In the attr table.
+  size_t column = 0;      // Of the table.
+
+  [[nodiscard]] std::string_view version() const { return name.substr(name.find('-') + 1); }
+
+  // To a finding of this rule and kind, in a recording that has these traits.
+  [[nodiscard]] Reaction reaction(Rule rule, u64 kind, Traits traits = 0,
+                                  std::string_view field = {}) const;
+};
+
+// The oldest first.
+std::span<const Profile> profiles();
+
+// Throws a Failure that lists the names, if there is no such profile.
+const Profile& require_profile(std::string_view name);
+
+struct Forecast {
+  Reaction reaction = Reaction::reads;
+  std::vector<Report::Entry> obstacles;  // The worst and most basic first, each with its effect.
+};
+
+Forecast forecast(const Report& report, const Profile& reader);
+
+// Makes an error of whatever the reader would refuse or misread.
+void hold_to(const Profile& reader, Report& report);
+
+}  // namespace perfref
