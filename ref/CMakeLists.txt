@@ -34,7 +34,8 @@ set_property(SOURCE file/writer.cc PROPERTY COMPILE_DEFINITIONS
 perfref_library(record PUBLIC perfref::file PRIVATE PkgConfig::elf)
 perfref_library(check PUBLIC perfref::file)
 perfref_library(text PUBLIC perfref::file PRIVATE nlohmann_json::nlohmann_json)
-perfref_library(cli PUBLIC perfref::record perfref::check perfref::text
+perfref_library(rewrite PUBLIC perfref::check)
+perfref_library(cli PUBLIC perfref::record perfref::rewrite perfref::text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(perfref)

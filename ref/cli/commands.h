@@ -70,4 +70,32 @@ struct DiffCommand {
 };
 int run_diff(const DiffCommand& command);
 
+// An empty string or a 0 is an option that was not given.
+struct ConvertCommand {
+  std::string file;
+  std::string output;
+  std::string layout;
+  std::string compress;
+  int level = 0;
+  u32 compressed_type = 0;
+  std::string endian;
+  std::string attrs;
+  std::optional<std::string> time;
+  std::vector<std::string> events;
+  std::vector<std::string> cpus;
+  std::vector<std::string> pids;
+  bool redact = false;
+  bool force = false;
+  bool json = false;
+};
+int run_convert(const ConvertCommand& command);
+
+struct RepairCommand {
+  std::string file;
+  std::string output;
+  std::string layout;
+  bool json = false;
+};
+int run_repair(const RepairCommand& command);
+
 }  // namespace perfref::cli

@@ -76,6 +76,48 @@ void add_diff_command(CLI::App& app, Action& action) {
   command->add_flag("--time-order", options->time_order, "Compare the records in time order");
 }
 
+void add_word(CLI::App& command, const char* name, std::string& word,
+              const std::vector<std::string>& choices, const char* help) {
+  command.add_option(name, word, help)->check(CLI::IsMember(choices));
+}
+
+// What the two commands that rewrite have in common.
+void add_rewriting_options(CLI::App& command, auto& options) {
+  command.add_option("FILE", options.file, kRecordingHelp)->required();
+  command.add_option("-o,--output", options.output, "The new recording, or - for standard output")
+      ->required();
+  add_word(command, "--layout", options.layout, {"file", "pipe", "dir"}, "The output's layout");
+  command.add_flag("--json", options.json, "Say what was done as JSON");
+}
+
+void add_convert_command(CLI::App& app, Action& action) {
+  auto [command, options] =
+      add(app, action, "convert", "Rewrite a recording in another form, cut down or redacted",
+          run_convert);
+  add_rewriting_options(*command, *options);
+  add_word(*command, "--compress", options->compress, {"none", "zstd"}, "The output's compression");
+  command->add_option("--level", options->level, "Compress at this zstd level")
+      ->check(CLI::Range(1, CompressionOptions::kMaxLevel));
+  command
+      ->add_option("--compressed-type", options->compressed_type, "Compress into this record type")
+      ->check(CLI::IsMember({81, 83}));
+  add_word(*command, "--endian", options->endian, {"little", "big"}, "The output's byte order");
+  add_word(*command, "--attrs", options->attrs, {"before", "after"},
+           "Where the attr table goes: before the data, or after it");
+  command->add_option("--time", options->time,
+                      "Keep the samples timed FIRST..LAST, in ns or in seconds such as 12.5");
+  command->add_option("--event", options->events, "Keep the samples of these events")
+      ->allow_extra_args(false);
+  command->add_option("--cpu", options->cpus, "Keep the samples of these CPUs, such as 0,2-5")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_option("--pid", options->pids, "Keep the samples of these processes")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command->add_flag("--redact", options->redact, "Take out names, paths and memory contents");
+  command->add_flag("-f,--force", options->force, "Go on where samples would be lost or misread");
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Records, validates and takes apart Linux perf.data files", "perfref");
   app.set_version_flag("--version", std::string(producer_version()));
@@ -88,6 +130,7 @@ int run(int argc, char** argv) {
   add_dump_command(app, action);
   add_assemble_command(app, action);
   add_diff_command(app, action);
+  add_convert_command(app, action);
   try {
     if (argc > 1 && std::string_view(argv[1]) == "record") {
       action = [=] { return run_record(argc, argv); };

@@ -21,8 +21,13 @@ void append_feature_records(FeatureId id, Bytes section, const Context& context,
   }
   Record record{RecordType::header_feature, 0,
                 Feature{.id = id, .body = Opaque{section}, .opaque = true}};
-  // perf would take padding for the start of a later revision of this feature.
-  if (id == FeatureId::cpu_topology) record.extra = Bytes();
+  // perf would take padding for the start of a later revision of the topology. In a producer's own
+  // features, nobody could tell it from content.
+  const auto number = static_cast<u64>(id);
+  if (id == FeatureId::cpu_topology || hiperf::is_signature(number, section, context.order) ||
+      feature_kinds(Dialect::perf).by_id(id) == nullptr) {
+    record.extra = Bytes();
+  }
   must(encode_record(std::move(record), context, out));
 }
 

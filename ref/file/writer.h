@@ -44,6 +44,9 @@ class Writer {
   // The attr grows if a field in use needs it. In a table, all grow to the size of the largest.
   Status add_event(const Attr& attr, std::vector<u64> ids);
 
+  // For an event that turns up late. A table that is already written stays behind, unused.
+  void move_attrs_after_data() { options_.attrs_after_data = true; }
+
   // Replaces an earlier one. The section must be in the writer's byte order.
   Status set_feature(FeatureId id, Buffer section);
 

@@ -1,5 +1,7 @@
 #include "perfref/text/meaning.h"
 
+#include "perfref/file/feature_records.h"
+
 namespace perfref {
 namespace {
 
@@ -9,6 +11,12 @@ Attr full_size(const Attr& attr) {
 
 bool describes_layout(FeatureId id) {
   return id == FeatureId::dir_format || id == FeatureId::compressed || id == FeatureId::auxtrace;
+}
+
+// A pipe cannot hold an empty section, and a big-endian file needs a host name, if an empty one.
+bool says_nothing(FeatureId id, Bytes section, const Metadata& metadata) {
+  const auto host = id == FeatureId::hostname ? metadata.feature<StringFeature>(id) : std::nullopt;
+  return (section.empty() && !is_flag(id)) || (host && host->value.value.empty());
 }
 
 }  // namespace
@@ -91,7 +99,7 @@ std::map<std::string, std::string> Meaning::facts() {
     facts[fmt::format("attr {}", event.index)] = take_line();
   }
   for (const auto& [id, section] : metadata_->features()) {
-    if (describes_layout(id)) continue;
+    if (describes_layout(id) || says_nothing(id, section, *metadata_)) continue;
     Feature feature = feature_or_opaque(id, section, context);
     if (const auto* ids = std::get_if<BuildIds>(&feature.body)) {
       for (const BuildIds::Entry& entry : ids->entries) add_build_id(entry.id, entry.misc);

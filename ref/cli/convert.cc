@@ -1,0 +1,126 @@
+#include "perfref/rewrite/convert.h"
+
+#include <charconv>
+
+#include "perfref/cli/commands.h"
+#include "perfref/cli/rewriting.h"
+#include "perfref/cli/terminal.h"
+
+namespace perfref::cli {
+namespace {
+
+std::optional<u64> whole_number(std::string_view digits) {
+  u64 value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  return error == std::errc() && end == digits.end() ? std::optional(value) : std::nullopt;
+}
+
+// Nanoseconds, as `dump` shows them, or seconds with a point, as `perf script` does. That cuts off
+// the last digits, so `fill` stands in for them.
+std::optional<u64> parse_time(std::string text, char fill) {
+  constexpr size_t kDecimals = 9;
+  if (const size_t point = text.find('.'); point != std::string::npos) {
+    const size_t decimals = text.size() - point - 1;
+    if (decimals == 0 || decimals > kDecimals) return std::nullopt;
+    text.erase(point, 1).append(kDecimals - decimals, decimals == 6 ? fill : '0');
+  }
+  return whole_number(text);
+}
+
+Selection::Times parse_times(const std::string& text) {
+  if (const size_t dots = text.find(".."); dots != std::string::npos) {
+    const std::string end = text.substr(dots + 2);
+    const auto first = dots == 0 ? 0 : parse_time(text.substr(0, dots), '0');
+    const auto last = end.empty() ? UINT64_MAX : parse_time(end, '9');
+    if (first && last && *first <= *last) return {*first, *last};
+  }
+  fail(kUsageError, "--time takes FIRST..LAST, and not " + quote(text),
+       "Each is in nanoseconds, or in seconds with a decimal point. Either may be left out.");
+}
+
+// Each item is a number or a range, such as 0-3.
+std::set<i32> parse_numbers(std::string_view option, const std::vector<std::string>& items) {
+  constexpr u64 kLongestRange = 65536;
+  std::set<i32> numbers;
+  for (const std::string& item : items) {
+    const size_t dash = item.find('-');
+    const auto first = whole_number(item.substr(0, dash));
+    const auto last = dash == std::string::npos ? first : whole_number(item.substr(dash + 1));
+    if (!first || !last || *last > INT32_MAX || *last - *first >= kLongestRange || *first > *last) {
+      fail(kUsageError,
+           std::string(option) + " takes numbers such as 0,2-5, and not " + quote(item));
+    }
+    for (u64 number = *first; number <= *last; ++number) numbers.insert(static_cast<i32>(number));
+  }
+  return numbers;
+}
+
+// The commas between a PMU's slashes belong to the name.
+std::vector<std::string> split_events(const std::vector<std::string>& lists) {
+  std::vector<std::string> names;
+  for (const std::string& list : lists) {
+    names.emplace_back();
+    for (const char letter : list) {
+      if (letter == ',' && std::ranges::count(names.back(), '/') % 2 == 0) {
+        names.emplace_back();
+      } else {
+        names.back() += letter;
+      }
+    }
+  }
+  return names;
+}
+
+FormRequest form_of(const ConvertCommand& command) {
+  FormRequest form{.layout = parse_layout(command.layout)};
+  if (command.level != 0) form.level = command.level;
+  if (command.compressed_type != 0) form.compressed_type = RecordType{command.compressed_type};
+  if (form.level || form.compressed_type) form.compress = true;
+  if (command.compress == "none" && form.compress) {
+    fail(kUsageError, "--compress none takes neither --level nor --compressed-type");
+  }
+  if (!command.compress.empty()) form.compress = command.compress == "zstd";
+  if (!command.attrs.empty()) form.attrs_after_data = command.attrs == "after";
+  if (form.attrs_after_data == true && form.layout == Layout::pipe) {
+    fail(kUsageError, "a pipe cannot have its attrs after its data");
+  }
+  return form;
+}
+
+ConvertOptions options_of(const ConvertCommand& command) {
+  ConvertOptions options{.form = form_of(command),
+                         .selection = {.events = split_events(command.events),
+                                       .cpus = parse_numbers("--cpu", command.cpus),
+                                       .pids = parse_numbers("--pid", command.pids)},
+                         .redact = command.redact,
+                         .force = command.force};
+  if (command.time) options.selection.times = parse_times(*command.time);
+  if (!command.endian.empty()) {
+    options.order = command.endian == "big" ? ByteOrder::big : ByteOrder::little;
+  }
+  return options;
+}
+
+}  // namespace
+
+int run_convert(const ConvertCommand& command) {
+  const ConvertOptions options = options_of(command);
+  Rewriting rewriting(command.file, command.output);
+  Result<Ledger> ledger = [&] {
+    Progress progress(command.file);
+    return convert([&] { return open_input(command.file); }, options, rewriting.opener(),
+                   [&](u64 done, u64 total) { progress.show(done, total); });
+  }();
+  if (!ledger) return complain(ledger.error(), command.file);
+  if (ledger->refuses()) {
+    rewriting.report(*ledger, command.json);
+    fail(kBadInput, "not converted, as samples would be lost or misread",
+         "Give --force to go on all the same.");
+  }
+  rewriting.carry_kernel_copies(!command.redact, *ledger);
+  rewriting.commit();
+  rewriting.report(*ledger, command.json);
+  return kExitFine;
+}
+
+}  // namespace perfref::cli

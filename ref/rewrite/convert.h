@@ -1,0 +1,25 @@
+// Writes a sound recording again: in another form, cut down, or without its private parts.
+#pragma once
+
+#include "perfref/check/check.h"
+#include "perfref/rewrite/cut.h"
+#include "perfref/rewrite/feed.h"
+
+namespace perfref {
+
+struct ConvertOptions {
+  FormRequest form;
+  std::optional<ByteOrder> order;
+  Selection selection;
+  bool redact = false;
+  bool force = false;  // Go on where samples would be lost or misread.
+};
+
+// It is called again for a second pass, but only if the input is a file or a directory.
+using OpenInput = std::function<Input()>;
+
+// Fails at the input's first fault. After that, or if the ledger refuses, the output is incomplete.
+Result<Ledger> convert(const OpenInput& open_input, const ConvertOptions& options,
+                       const OpenRecording& open_output, const ProgressHandler& progress = {});
+
+}  // namespace perfref
