@@ -42,6 +42,7 @@ class EventRules {
     check_size();
     check_bits();
     check_combinations();
+    if (inspection_.report.samples != 0) check_for_readers();
     if (event_.index != 0) check_agreement(*metadata_.events.first());
     check_ids();
     if (attr_.type == EventType::tracepoint && tracepoints != nullptr &&
@@ -100,8 +101,18 @@ class EventRules {
       add("attr.read-without-id"_rule, "read_format", "READ is sampled, but read_format lacks ID",
           event_.index == 0 ? 0 : 1);
     }
-    if (event_.branch_counters && attr_.samples(sample_bit("BRANCH_STACK"))) {
+  }
+
+  void check_for_readers() {
+    const bool has_branches = attr_.samples(sample_bit("BRANCH_STACK"));
+    if (has_branches && event_.branch_counters) {
       add("reader.branch-counters"_rule, "branch_sample_type", "the branches have counters");
+    }
+    if (!has_branches && attr_.samples(sample_bit("CALLCHAIN")) && (attr_.branch_sample_type & branch_bit("CALL_STACK")) != 0) {
+      add("reader.call-stack"_rule, "branch_sample_type", "CALL_STACK is set, but BRANCH_STACK is not sampled");
+    }
+    if (metadata_.layout == Layout::pipe && metadata_.order == ByteOrder::big && attr_.samples(sample_bit("RAW"))) {
+      add("reader.big-endian"_rule, "sample_type", "a big-endian pipe has samples with raw data", static_cast<u64>(RecordType::sample));
     }
   }
 

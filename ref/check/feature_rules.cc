@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "perfref/check/inspection.h"
+#include "perfref/check/reader_rules.h"
 
 namespace perfref {
 namespace {
@@ -33,6 +33,7 @@ class FeatureRules {
     if (kind != nullptr && is_private()) {
       add("dialect.private"_rule, "", "the recording has features of its producer's own", 0);
     }
+    if (kind != nullptr && metadata_.dialect != Dialect::perf) check_as_perf();
     const auto has_branches = [](const Event& event) {
       return event.attr.samples(sample_bit("BRANCH_STACK"));
     };
@@ -60,6 +61,14 @@ class FeatureRules {
 
  private:
   [[nodiscard]] bool is_private() const { return static_cast<u64>(id_) >= kFirstPrivateFeature; }
+
+  void check_as_perf() {
+    Context as_perf = context_;
+    as_perf.dialect = Dialect::perf;
+    if (Feature feature{.id = id_}; decode_feature(section_, feature, as_perf)) return;
+    add("reader.dialect-feature"_rule, "",
+        fmt::format("{} gives this feature another layout than perf's", dialect_name(metadata_.dialect)));
+  }
 
   void check_content() {
     Feature feature{.id = id_};
@@ -136,6 +145,11 @@ class FeatureRules {
     require(tracing.header_page_tag.value == "header_page", "header_page_tag", "wrong");
     require(!tracing.header_page.value.empty(), "header_page", "empty");
     require(tracing.header_event_tag.value == "header_event", "header_event_tag", "wrong");
+    bool parses = std::ranges::all_of(tracing.ftrace_formats, is_event_format);
+    for (const TracingData::System& system : tracing.systems) {
+      parses &= std::ranges::all_of(system.formats, is_event_format);
+    }
+    if (!parses) add("reader.tracing-format"_rule, "", "a format does not start with a name and an ID");
   }
 
   void judge(const BuildIds& ids) {
@@ -144,6 +158,9 @@ class FeatureRules {
       if ((entry.misc & misc::kBuildIdSize) != 0 && entry.id.build_id_size > kBuildIdRoom) {
         add("build-id.size"_rule, fmt::format("entries[{}].build_id_size", i),
             fmt::format("the build id claims {} bytes", entry.id.build_id_size));
+      }
+      if ((entry.misc & misc::kBuildIdSize) != 0 && entry.no_pid) {
+        add("reader.old-build-id"_rule, fmt::format("entries[{}].misc", i), "the entry has a length, but no pid");
       }
       limit(entry.id.filename.value, kMostPathBytes);
     }
@@ -162,6 +179,15 @@ class FeatureRules {
       if (list->size() <= context_.cpus_available) continue;
       add("feature.topology"_rule, name + std::string(".count"),
           fmt::format("there are {} {} for {} CPUs", list->size(), name, context_.cpus_available));
+    }
+    // perf expects any id of these two, whose firmware numbers the sockets as it likes.
+    const std::string arch = metadata_.feature<StringFeature>(FeatureId::arch).value_or(StringFeature()).value.value;
+    if (arch.starts_with("s390") || arch.starts_with("aarch64")) return;
+    for (size_t i = 0; i < topology.cpus.size(); ++i) {
+      const i32 socket = topology.cpus[i].socket_id;
+      if (socket == -1 || static_cast<u32>(socket) <= context_.cpus_available) continue;
+      return add("reader.socket-id"_rule, fmt::format("cpus[{}].socket_id", i),
+          fmt::format("there is a socket {} among {} CPUs", socket, context_.cpus_available));
     }
   }
 

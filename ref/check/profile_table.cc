@@ -1,5 +1,6 @@
 // What `perf report` does on meeting each finding. Every row comes from running the three programs.
 #include "perfref/check/profiles.h"
+#include "perfref/format/feature.h"
 
 namespace perfref {
 namespace {
@@ -20,8 +21,8 @@ struct When {
 constexpr When kind(u64 only, Traits with = 0) { return {only, only, with}; }
 
 // A letter for each profile:
-//   .  reads     M  misreads     R  refuses
-//   F  forgets this feature and the later ones, which matters if it needs one to find the records
+//   .  reads     M  misreads     ?  may fail     R  refuses
+//   F  gives up on this feature, and so on the later ones     f  may do that
 struct Row {
   std::string_view rule;
   std::string_view reactions;
@@ -30,7 +31,7 @@ struct Row {
 
 using namespace trait;
 
-// The first row that applies counts. Without one, an error is misread and anything else is read.
+// The first row that applies counts. Without one, a reader may fail on an error, and reads the rest.
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
   {"file.empty",                "RRR"},
@@ -38,27 +39,28 @@ constexpr auto kRows = std::to_array<Row>({
   {"file.other-format",         "RRR"},
   {"file.unfinished",           "RRR", {.with = kNoDataSize}},
   {"file.unfinished",           "..."},
-  {"file.truncated",            "MMR", {.with = kDataCut}},
-  {"file.truncated",            "FFR"},
+  {"file.truncated",            "??R", {.with = kDataCut}},
+  {"file.truncated",            "ffR"},
   {"header.magic",              "RRR"},
   {"header.size",               "RRR"},
   {"header.cut",                "RRR"},
-  {"header.overlap",            "MRR"},
-  {"header.attr-size",          "MMM"},
+  {"header.overlap",            "RRR"},
+  {"header.attr-size",          "RRR"},
   {"header.old-form",           "RRR", kind(1)},
   {"header.no-records",         "RRR"},
   {"header.no-hostname",        "FFF"},
   {"directory.no-data",         "RRR"},
+  {"directory.parts-missing",   "RRR", {.with = kDirectory}},
   {"directory.parts-missing",   "MMR"},
 
   {"attr.table-outside",        "RRR"},
-  {"attr.entry-size",           "MMM", {.with = kSeveralEvents}},
+  {"attr.entry-size",           "???", {.with = kSeveralEvents}},
   {"attr.none",                 "RRR"},
-  {"attr.id-position",          "MMM", {.with = kPipe}},
+  {"attr.id-position",          "???", {.with = kPipe}},
   {"attr.id-position",          "RRR"},
-  {"attr.sample-id-all",        "MMM", {.with = kPipe}},
+  {"attr.sample-id-all",        "???", {.with = kPipe}},
   {"attr.sample-id-all",        "RRR"},
-  {"attr.no-id",                "MMM", {.with = kPipe}},
+  {"attr.no-id",                "???", {.with = kPipe}},
   {"attr.no-id",                "RRR"},
   {"attr.odd-size",             "...", {.with = kPipe}},
   {"attr.odd-size",             "RRR", {.from = 145}},
@@ -71,13 +73,13 @@ constexpr auto kRows = std::to_array<Row>({
   {"attr.tracepoint-format",    "...", {.with = kPipe}},
   {"attr.tracepoint-format",    "RRR"},
   {"id.outside",                "RRR"},
-  {"id.section-size",           "MMR"},
+  {"id.section-size",           "??R"},
   {"id.unknown",                "RRR"},
   {"id.unlisted",               "RRR", kind(69)},
 
-  {"feature.table",             "MMR"},
+  {"feature.table",             "??R"},
   {"feature.outside",           "FFR"},
-  {"feature.overrun",           "FFR"},
+  {"feature.overrun",           "ffR"},
   {"feature.empty",             "..R"},
   {"feature.record-id",         "RRR", kind(0)},
   {"feature.record-id",         "..R", kind(32)},
@@ -90,16 +92,16 @@ constexpr auto kRows = std::to_array<Row>({
   {"feature.groups",            "FFR"},
   {"feature.branch-stack",      "RRR"},
   {"feature.compression",       "..R", {.field = "mmap_len"}},
-  {"feature.tracing-data",      "MMR"},
+  {"feature.tracing-data",      "??R"},
 
   {"record.framing-lost",       "RRR"},
   {"record.size",               "RRR"},
   {"record.past-section",       "RRR"},
   {"stream.cut",                "...", {.with = kPipe}},
-  {"stream.cut",                "MMM"},
+  {"stream.cut",                "RRR"},
   {"compressed.joined-streams", "RRR"},
   {"compressed.data-size",      "RRR"},
-  {"compressed.not-zstd",       "MMR"},
+  {"compressed.not-zstd",       "??R"},
   {"compressed.corrupt",        "RRR"},
   {"compressed.checksum",       "RRR"},
   {"compressed.window",         "RRR"},
@@ -109,34 +111,53 @@ constexpr auto kRows = std::to_array<Row>({
   {"compressed.unverified",     "..."},
   {"compressed.no-feature",     "RRR"},
   {"compressed.empty",          "RRR"},
-  {"compressed.overlong",       "MMM"},
-  {"compressed.several-frames", "MM."},
+  {"compressed.overlong",       "???"},
+  {"compressed.several-frames", "??."},
   {"compressed.newer-type",     "RR."},
   {"record.unaligned",          "..R"},
   {"record.unknown-type",       "RRR", {.to = 63}},
   {"record.unknown-type",       "RRM"},
   {"record.old-form",           "..M", kind(65)},
   {"dialect.private",           "RRM", kind(1)},
-  {"sample.overrun",            "MMM", {.field = "phys_addr"}},
-  {"sample.overrun",            "MMM", {.field = "cgroup"}},
-  {"sample.overrun",            "MMM", {.field = "data_page_size"}},
-  {"sample.overrun",            "MMM", {.field = "code_page_size"}},
+  {"build-id.size",             "??."},
+  {"sample.overrun",            "???", {.field = "phys_addr"}},
+  {"sample.overrun",            "???", {.field = "cgroup"}},
+  {"sample.overrun",            "???", {.field = "data_page_size"}},
+  {"sample.overrun",            "???", {.field = "code_page_size"}},
   {"sample.overrun",            "RRR"},
   {"sample.dyn-size",           "RRR"},
   {"sample.empty-group",        "RRR", kind(9)},
 
   {"reader.newer-record",       "RR."},
   {"reader.newer-feature",      "RR."},
-  {"reader.branch-counters",    "M.."},
-  {"reader.dialect-feature",    "FFR"},
+  {"reader.branch-counters",    "?.."},
+  {"reader.call-stack",         "???"},
+  {"reader.big-endian",         "RRR", kind(9)},
+  {"reader.big-endian",         "RR.", kind(80)},
+  {"reader.big-endian",         "..R"},
+  {"reader.dialect-feature",    "ffR"},
+  {"reader.socket-id",          "FF."},
+  {"reader.old-build-id",       "??."},
+  {"reader.tracing-format",     "?RR"},
+  {"reader.trace",              "RR.", kind(7)},
   {"reader.trace",              "RRR"},
 });
 // clang-format on
 
-// COMPRESSED and DIR_FORMAT, which come late in the table.
-bool needs_later_feature(u64 forgotten, Traits traits) {
-  return ((traits & kCompressed) != 0 && forgotten <= 27) ||
-         ((traits & kDirectory) != 0 && forgotten <= 24);
+// A pipe stops there. A file is read on, unless its records need COMPRESSED or DIR_FORMAT.
+Reaction after_giving_up_on(FeatureId feature, Traits traits) {
+  if ((traits & kPipe) != 0) return Reaction::refuses;
+  if ((traits & kDirectory) != 0 && feature <= FeatureId::dir_format) return Reaction::misreads;
+  const bool needed = (traits & kCompressed) != 0 && feature <= FeatureId::compressed;
+  return needed ? Reaction::refuses : Reaction::reads;
+}
+
+Reaction reaction_for(char letter, u64 kind, Traits traits) {
+  if (const size_t rank = std::string_view(".M?R").find(letter); rank != std::string_view::npos) {
+    return static_cast<Reaction>(rank);
+  }
+  const Reaction reaction = after_giving_up_on(FeatureId{kind}, traits);
+  return letter == 'f' && reaction != Reaction::reads ? Reaction::may_fail : reaction;
 }
 
 }  // namespace
@@ -145,16 +166,12 @@ std::span<const Profile> profiles() { return kProfiles; }
 
 Reaction Profile::reaction(Rule rule, u64 kind, Traits traits, std::string_view field) const {
   for (const auto& [id, reactions, when] : kRows) {
-    if (id != rule.id || kind < when.from || kind > when.to || (traits & when.with) != when.with ||
-        (!when.field.empty() && when.field != field)) {
-      continue;
+    if (id == rule.id && kind >= when.from && kind <= when.to && (traits & when.with) == when.with &&
+        (when.field.empty() || when.field == field)) {
+      return reaction_for(reactions.at(column), kind, traits);
     }
-    const char letter = reactions.at(column);
-    if (letter == 'R') return Reaction::refuses;
-    const bool harmed = letter == 'M' || (letter == 'F' && needs_later_feature(kind, traits));
-    return harmed ? Reaction::misreads : Reaction::reads;
   }
-  return find_rule(rule.id)->severity == Severity::error ? Reaction::misreads : Reaction::reads;
+  return find_rule(rule.id)->severity == Severity::error ? Reaction::may_fail : Reaction::reads;
 }
 
 }  // namespace perfref

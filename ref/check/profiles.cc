@@ -5,10 +5,28 @@
 #include "perfref/base/result.h"
 
 namespace perfref {
+namespace {
+
+struct Wording {
+  std::string_view name;
+  std::string_view singular;
+  std::string_view plural;
+};
+
+constexpr auto kWordings = std::to_array<Wording>({{"reads", "reads", "read"},
+                                                   {"misreads", "misreads", "misread"},
+{"may-fail", "may fail on", "may fail on"},
+                                                   {"refuses", "refuses", "refuse"}});
+
+}  // namespace
 
 std::string_view reaction_name(Reaction reaction) {
-  return std::to_array<std::string_view>({"reads", "misreads", "refuses"})
-      .at(static_cast<size_t>(reaction));
+  return kWordings.at(static_cast<size_t>(reaction)).name;
+}
+
+std::string_view reaction_verb(Reaction reaction, bool plural) {
+  const Wording& wording = kWordings.at(static_cast<size_t>(reaction));
+  return plural ? wording.plural : wording.singular;
 }
 
 const Profile& require_profile(std::string_view name) {
@@ -22,7 +40,7 @@ const Profile& require_profile(std::string_view name) {
 
 Forecast forecast(const Report& report, const Profile& reader) {
   Forecast result;
-  for (const Reaction reaction : {Reaction::refuses, Reaction::misreads}) {
+  for (const Reaction reaction : {Reaction::refuses, Reaction::may_fail, Reaction::misreads}) {
     for (const auto* list : {&report.entries, &report.withheld}) {
       for (const Report::Entry& entry : *list) {
         const Finding& finding = entry.finding;
@@ -32,7 +50,7 @@ Forecast forecast(const Report& report, const Profile& reader) {
         result.reaction = std::max(result.reaction, reaction);
         result.obstacles.push_back(entry);
         result.obstacles.back().effects = {
-            fmt::format("perf {} {} the recording.", reader.version(), reaction_name(reaction))};
+            fmt::format("perf {} {} the recording.", reader.version(), reaction_verb(reaction))};
       }
     }
   }

@@ -8,11 +8,15 @@ namespace perfref {
 
 enum class Reaction : u8 {
   reads,     // It gets every record that is there.
-  misreads,  // It skips or loses records, or takes the wrong bytes for fields. It may stop, too.
+  misreads,  // It gets to the end, but skips or loses records.
+  may_fail,  // It trusts bytes that are wrong for it, so what happens depends on their values.
   refuses,   // It gives up, crashes or hangs.
 };
 
 std::string_view reaction_name(Reaction reaction);
+
+// What one reader or several do to a recording, such as "refuses" or "may fail on".
+std::string_view reaction_verb(Reaction reaction, bool plural = false);
 
 struct Profile {
   std::string_view name;  // Such as "perf-6.1".

@@ -4,6 +4,21 @@
 
 namespace perfref {
 
+std::optional<u64> trace_obstacle(const AuxtraceInfo& info) {
+  // For Intel PT, BTS, CoreSight, SPE, s390, PTT and VPA DTL, which came after perf 6.12.
+  constexpr auto kFewestWords = std::to_array<size_t>({SIZE_MAX, 10, 6, 4, 2, 0, 1, 1});
+  constexpr u32 kCoreSight = 3;
+  constexpr u32 kVpaDtl = 7;
+  const u32 type = info.trace_type;
+  if (type >= kFewestWords.size() || info.words.size() < kFewestWords.at(type)) return 0;
+  if (type == kCoreSight && info.words[0] > 2) return 0;  // Its version.
+  return type == kVpaDtl ? std::optional<u64>(type) : std::nullopt;
+}
+
+bool is_event_format(const TracingData::Format& format) {
+  return format.text.value.starts_with("name: ") && format.text.value.find("\nID: ") != std::string::npos;
+}
+
 ReaderRules::ReaderRules(Inspection& inspection)
     : inspection_(inspection), metadata_(inspection.metadata), report_(inspection.report) {}
 
@@ -20,27 +35,29 @@ void ReaderRules::check_rare(const RawRecord& record) {
       (record.type >= bpf_metadata && record.type <= schedstat_domain)) {
     add("reader.newer-record"_rule, type, record, "type", "this type is newer than perf 6.12");
   }
-  if (record.type == header_feature && record.body().size() >= sizeof(FeatureId) &&
-      load<FeatureId>(record.body().data(), metadata_.order) > FeatureId::cpu_domain_info) {
-    add("reader.newer-feature"_rule, 0, record, "feature", "this id is newer than perf 6.12");
+  if (record.type == header_feature && record.body().size() >= sizeof(FeatureId)) {
+    if (load<FeatureId>(record.body().data(), metadata_.order) > FeatureId::cpu_domain_info) {
+      add("reader.newer-feature"_rule, 0, record, "feature", "this id is newer than perf 6.12");
+    } else if (metadata_.order == ByteOrder::big) {
+      add("reader.big-endian"_rule, type, record, "feature", "the feature's id is big-endian");
+    }
   }
-  trace_described_ |= record.type == auxtrace_info;
-  if (record.type == auxtrace && !trace_described_) {
+  if (Record info; record.type == auxtrace_info && decode_record(record.bytes, info, metadata_.context())) {
+    trace_described_ = true;
+    if (const auto kind = trace_obstacle(std::get<AuxtraceInfo>(info.body))) {
+      add("reader.trace"_rule, *kind, record, "trace_type", "no decoder takes this description");
+    }
+  } else if (record.type == auxtrace && !trace_described_) {
     add("reader.trace"_rule, type, record, "type", "no AUXTRACE_INFO says what this trace is");
   }
 }
 
-void ReaderRules::check_features() {
-  if (metadata_.dialect == Dialect::perf) return;
-  Context as_perf = metadata_.context();
-  as_perf.dialect = Dialect::perf;
-  for (const auto& [id, section] : metadata_.features()) {
-    if (Feature feature{.id = id}; decode_feature(section, feature, as_perf)) continue;
-    report_.add({.rule = "reader.dialect-feature"_rule,
-                 .message = fmt::format("{} gives this feature another layout than perf's",
-                                        dialect_name(metadata_.dialect)),
-                 .place = inspection_.site_of(id).place},
-                static_cast<u64>(id));
+void ReaderRules::check_byte_order() {
+  const Container& container = inspection_.reader.container();
+  if (metadata_.order == ByteOrder::big && metadata_.layout != Layout::pipe && container.features.empty() &&
+      container.features_complete) {
+    report_.add(container.about_header("reader.big-endian"_rule, "features[0]",
+                                       "a big-endian file has no features", metadata_.order));
   }
 }
 
@@ -49,7 +66,7 @@ void ReaderRules::note_traits() {
   const bool is_pipe = metadata_.layout == Layout::pipe;
   for (const auto& [trait, holds] : {
            std::pair(trait::kPipe, is_pipe),
-           std::pair(trait::kDirectory, !inspection_.reader.input().parts.empty()),
+           std::pair(trait::kDirectory, inspection_.reader.input().is_directory),
            std::pair(trait::kBigEndian, metadata_.order == ByteOrder::big),
            std::pair(trait::kSeveralEvents, metadata_.events.several()),
            std::pair(trait::kNoDataSize, !is_pipe && container.header.data.size == 0),
@@ -60,7 +77,7 @@ void ReaderRules::note_traits() {
 }
 
 void ReaderRules::finish() {
-  check_features();
+  check_byte_order();
   note_traits();
 }
 

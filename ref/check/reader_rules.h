@@ -4,8 +4,14 @@
 
 namespace perfref {
 
-// Rules on what is sound, and yet too much for some reader. Their findings are withheld from a
-// report until it is held to such a reader. They look at no sample.
+// The kind of reader.trace finding that this description calls for, if any.
+std::optional<u64> trace_obstacle(const AuxtraceInfo& info);
+
+// Whether it starts as libtraceevent requires.
+bool is_event_format(const TracingData::Format& format);
+
+// Rules on records that are sound, and yet too much for some reader. Such findings are withheld from
+// a report until it is held to that reader. None of these rules looks at a sample.
 class ReaderRules {
  public:
   explicit ReaderRules(Inspection& inspection);
@@ -18,7 +24,7 @@ class ReaderRules {
 
  private:
   void check_rare(const RawRecord& record);
-  void check_features();
+  void check_byte_order();
   void note_traits();
   void add(Rule rule, u64 kind, const RawRecord& record, const char* field, const char* message);
 

@@ -419,13 +419,32 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "perf 6.1 does not know the counters of a branch stack, and takes them for the fields that "
    "follow.",
    kConvert},
+  {"reader.call-stack", note, "tools/perf/util/machine.c",
+   "With CALL_STACK in branch_sample_type, perf takes user frames from the branch stack. It "
+   "crashes if that is not sampled.",
+   kConvert},
+  {"reader.big-endian", note, kSessionC,
+   "A little-endian perf stops at raw data in a big-endian pipe. perf 6.1 and 6.12 also stop at "
+   "its features, and 7.3 refuses a big-endian file that has none.",
+   kConvert},
+  {"reader.socket-id", note, kHeaderC,
+   "perf 6.1 and 6.12 give up on CPU_TOPOLOGY at a socket id above the number of CPUs. They then "
+   "miss the later features, such as COMPRESSED.",
+   kConvert},
+  {"reader.old-build-id", note, kHeaderC,
+   "In a build id entry without a pid, perf takes a letter of the name for the length. perf 6.1 "
+   "and 6.12 can crash on it.",
+   kConvert},
+  {"reader.tracing-format", note, kTraceC,
+   "perf stops at a format in the tracing data that does not start with its name and its ID.",
+   kConvert},
   {"reader.dialect-feature", note, kHeaderC,
    "simpleperf's AUXTRACE index has no count, and hiperf's CMDLINE is one string. perf 7.3 refuses"
    " both.",
    kConvert},
   {"reader.trace", note, "tools/perf/util/auxtrace.c",
    "perf stops at a hardware trace that it has no decoder for.",
-   "Write AUXTRACE_INFO before the first AUXTRACE record."},
+   "Write AUXTRACE_INFO before the first AUXTRACE record, with the words that its type needs."},
 });
 // clang-format on
 

@@ -66,10 +66,9 @@ std::string readers_line(const Verdict& verdict) {
   }
   std::vector<std::string> clauses;
   for (const auto& [alike, versions] : groups) {
-    std::string_view verb = reaction_name(alike.first);
+    const std::string_view verb = reaction_verb(alike.first, versions.size() > 1);
     std::string subject(versions.back());
     if (versions.size() > 1) {
-      verb.remove_suffix(1);
       subject =
           fmt::format("{} and {}", fmt::join(versions.begin(), versions.end() - 1, ", "), subject);
     }
