@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <set>
 
 #include "perfref/check/inspection.h"
 #include "perfref/format/encoder.h"
@@ -12,26 +11,6 @@ namespace {
 
 constexpr u32 kLargestInPerf = 144;
 constexpr auto kKernelSizes = std::to_array<u32>({64, 72, 80, 96, 104, 112, 120, 128, 136, 144});
-
-std::set<u64> tracepoint_ids(const Metadata& metadata) {
-  std::set<u64> ids;
-  const auto add = [&](const std::vector<TracingData::Format>& formats) {
-    constexpr std::string_view kLabel = "\nID: ";
-    for (const TracingData::Format& format : formats) {
-      const std::string& text = format.text.value;
-      const size_t label = text.find(kLabel);
-      if (label == std::string::npos) continue;
-      u64 id = 0;
-      std::from_chars(&text[label + kLabel.size()], text.data() + text.size(), id);
-      ids.insert(id);
-    }
-  };
-  if (const auto tracing = metadata.feature<TracingData>(FeatureId::tracing_data)) {
-    add(tracing->ftrace_formats);
-    for (const TracingData::System& system : tracing->systems) add(system.formats);
-  }
-  return ids;
-}
 
 class EventRules {
  public:
@@ -108,11 +87,19 @@ class EventRules {
     if (has_branches && event_.branch_counters) {
       add("reader.branch-counters"_rule, "branch_sample_type", "the branches have counters");
     }
-    if (!has_branches && attr_.samples(sample_bit("CALLCHAIN")) && (attr_.branch_sample_type & branch_bit("CALL_STACK")) != 0) {
-      add("reader.call-stack"_rule, "branch_sample_type", "CALL_STACK is set, but BRANCH_STACK is not sampled");
+    if (!has_branches && attr_.samples(sample_bit("CALLCHAIN")) &&
+        (attr_.branch_sample_type & branch_bit("CALL_STACK")) != 0) {
+      add("reader.call-stack"_rule, "branch_sample_type",
+          "CALL_STACK is set, but BRANCH_STACK is not sampled");
     }
-    if (metadata_.layout == Layout::pipe && metadata_.order == ByteOrder::big && attr_.samples(sample_bit("RAW"))) {
-      add("reader.big-endian"_rule, "sample_type", "a big-endian pipe has samples with raw data", static_cast<u64>(RecordType::sample));
+    if (attr_.simd_regs_enabled != 0 &&
+        attr_.samples(sample_bit("REGS_USER") | sample_bit("REGS_INTR"))) {
+      add("reader.simd-registers"_rule, "simd_regs_enabled", "the samples have SIMD registers");
+    }
+    if (metadata_.layout == Layout::pipe && metadata_.order == ByteOrder::big &&
+        attr_.samples(sample_bit("RAW"))) {
+      add("reader.big-endian"_rule, "sample_type", "a big-endian pipe has samples with raw data",
+          static_cast<u64>(RecordType::sample));
     }
   }
 
@@ -163,6 +150,26 @@ class EventRules {
 };
 
 }  // namespace
+
+std::set<u64> tracepoint_ids(const Metadata& metadata) {
+  std::set<u64> ids;
+  const auto add = [&](const std::vector<TracingData::Format>& formats) {
+    constexpr std::string_view kLabel = "\nID: ";
+    for (const TracingData::Format& format : formats) {
+      const std::string& text = format.text.value;
+      const size_t label = text.find(kLabel);
+      if (label == std::string::npos) continue;
+      u64 id = 0;
+      std::from_chars(&text[label + kLabel.size()], text.data() + text.size(), id);
+      ids.insert(id);
+    }
+  };
+  if (const auto tracing = metadata.feature<TracingData>(FeatureId::tracing_data)) {
+    add(tracing->ftrace_formats);
+    for (const TracingData::System& system : tracing->systems) add(system.formats);
+  }
+  return ids;
+}
 
 void check_events(Inspection& inspection) {
   const Metadata& metadata = inspection.metadata;

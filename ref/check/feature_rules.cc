@@ -1,14 +1,10 @@
 // Rules on each feature, and on its agreement with the rest of the recording.
 #include <fmt/core.h>
 
-#include <set>
-
-#include "perfref/check/reader_rules.h"
+#include "perfref/check/inspection.h"
 
 namespace perfref {
 namespace {
-
-constexpr u64 kFirstPrivateFeature = 128;
 
 // The most entries that perf 7.3 takes.
 constexpr size_t kMostCpus = 1 << 20;
@@ -19,11 +15,19 @@ constexpr size_t kMostCapabilities = 512;
 constexpr size_t kMostDomains = 64;
 constexpr size_t kMostPathBytes = 4095;
 
+// Whether it starts as libtraceevent requires.
+bool is_event_format(const TracingData::Format& format) {
+  return format.text.value.starts_with("name: ") &&
+         format.text.value.find("\nID: ") != std::string::npos;
+}
+
 class FeatureRules {
  public:
-  FeatureRules(Inspection& inspection, FeatureId id, Bytes section)
-      : inspection_(inspection),
-        metadata_(inspection.metadata),
+  FeatureRules(const Metadata& metadata, FeatureId id, Bytes section, const FeatureSetting& setting,
+               Report& report)
+      : metadata_(metadata),
+        setting_(setting),
+        report_(report),
         context_(metadata_.context()),
         id_(id),
         section_(section) {}
@@ -42,10 +46,10 @@ class FeatureRules {
     }
     if (kind == nullptr) {
       add("feature.unknown"_rule, "data", "this feature is unknown");
-      inspection_.report.not_checked("the content of unknown features");
+      report_.not_checked("the content of unknown features");
     } else if ((id_ == FeatureId::cpu_topology || id_ == FeatureId::cpu_domain_info) &&
                !metadata_.has(FeatureId::nrcpus)) {
-      if (inspection_.reader.container().features_complete) {
+      if (setting_.others_complete) {
         add("feature.needs-nrcpus"_rule, "", "this feature is there, but NRCPUS is not");
       }
     } else if (section_.empty()) {
@@ -67,7 +71,8 @@ class FeatureRules {
     as_perf.dialect = Dialect::perf;
     if (Feature feature{.id = id_}; decode_feature(section_, feature, as_perf)) return;
     add("reader.dialect-feature"_rule, "",
-        fmt::format("{} gives this feature another layout than perf's", dialect_name(metadata_.dialect)));
+        fmt::format("{} gives this feature another layout than perf's",
+                    dialect_name(metadata_.dialect)));
   }
 
   void check_content() {
@@ -90,8 +95,7 @@ class FeatureRules {
     }
     // A record, unlike a section, may be padded.
     const Bytes extra = feature.extra.value_or(Bytes());
-    const bool padding =
-        extra.size() < 8 && all_zero(extra) && inspection_.feature_sites.contains(id_);
+    const bool padding = extra.size() < 8 && all_zero(extra) && setting_.in_record;
     if (!extra.empty() && !padding) {
       add("feature.leftover"_rule, "extra",
           fmt::format("the section has {} more than its fields", counted(extra.size(), "byte")));
@@ -149,7 +153,8 @@ class FeatureRules {
     for (const TracingData::System& system : tracing.systems) {
       parses &= std::ranges::all_of(system.formats, is_event_format);
     }
-    if (!parses) add("reader.tracing-format"_rule, "", "a format does not start with a name and an ID");
+    if (!parses)
+      add("reader.tracing-format"_rule, "", "a format does not start with a name and an ID");
   }
 
   void judge(const BuildIds& ids) {
@@ -160,7 +165,8 @@ class FeatureRules {
             fmt::format("the build id claims {} bytes", entry.id.build_id_size));
       }
       if ((entry.misc & misc::kBuildIdSize) != 0 && entry.no_pid) {
-        add("reader.old-build-id"_rule, fmt::format("entries[{}].misc", i), "the entry has a length, but no pid");
+        add("reader.old-build-id"_rule, fmt::format("entries[{}].misc", i),
+            "the entry has a length, but no pid");
       }
       limit(entry.id.filename.value, kMostPathBytes);
     }
@@ -181,12 +187,14 @@ class FeatureRules {
           fmt::format("there are {} {} for {} CPUs", list->size(), name, context_.cpus_available));
     }
     // perf expects any id of these two, whose firmware numbers the sockets as it likes.
-    const std::string arch = metadata_.feature<StringFeature>(FeatureId::arch).value_or(StringFeature()).value.value;
+    const std::string arch =
+        metadata_.feature<StringFeature>(FeatureId::arch).value_or(StringFeature()).value.value;
     if (arch.starts_with("s390") || arch.starts_with("aarch64")) return;
     for (size_t i = 0; i < topology.cpus.size(); ++i) {
       const i32 socket = topology.cpus[i].socket_id;
       if (socket == -1 || static_cast<u32>(socket) <= context_.cpus_available) continue;
-      return add("reader.socket-id"_rule, fmt::format("cpus[{}].socket_id", i),
+      return add(
+          "reader.socket-id"_rule, fmt::format("cpus[{}].socket_id", i),
           fmt::format("there is a socket {} among {} CPUs", socket, context_.cpus_available));
     }
   }
@@ -265,7 +273,7 @@ class FeatureRules {
     if (metadata_.layout == Layout::pipe) {
       return add("feature.auxtrace-index"_rule, "", "perf fails on an index in a pipe");
     }
-    const Section data = inspection_.reader.container().header.data;
+    const Section data = setting_.data;
     for (size_t i = 0; i < index.entries.size(); ++i) {
       const Section entry = index.entries[i];
       if (entry.offset >= data.offset && entry.end() <= data.end()) continue;
@@ -275,7 +283,7 @@ class FeatureRules {
   }
 
   void judge(const SampleTime& time) {
-    const SampleTime& sampled = inspection_.sampled;
+    const SampleTime& sampled = setting_.sampled;
     if (time.first > time.last) {
       add("feature.sample-time"_rule, "last",
           fmt::format("the last sample, at {}, is before the first, at {}", time.last, time.first));
@@ -307,24 +315,24 @@ class FeatureRules {
         fmt::format("it has a list of {}, and perf takes {}", list.size(), most));
   }
 
-  [[nodiscard]] Site site() const { return inspection_.site_of(id_); }
-
   void add(Rule rule, const FieldSpan& span, std::string message) {
-    inspection_.report.add(rule, static_cast<u64>(id_),
-                           [&] { return about_span(site(), section_, span, std::move(message)); });
+    report_.add(rule, static_cast<u64>(id_),
+                [&] { return about_span(setting_.site, section_, span, std::move(message)); });
   }
 
   void add(Rule rule, const std::string& field, std::string message, std::optional<u64> kind = {}) {
-    inspection_.report.add(rule, kind.value_or(static_cast<u64>(id_)), [&] {
+    report_.add(rule, kind.value_or(static_cast<u64>(id_)), [&] {
       Feature scratch{.id = id_};
       Trace trace(field);
       decode_feature(section_, scratch, context_, &trace);
-      return about_span(site(), section_, trace.found.value_or(FieldSpan()), std::move(message));
+      return about_span(setting_.site, section_, trace.found.value_or(FieldSpan()),
+                        std::move(message));
     });
   }
 
-  Inspection& inspection_;
   const Metadata& metadata_;
+  const FeatureSetting& setting_;
+  Report& report_;
   Context context_;
   FeatureId id_;
   Bytes section_;
@@ -353,9 +361,18 @@ void suspect_table(Inspection& inspection) {
 
 }  // namespace
 
+void check_feature(const Metadata& metadata, FeatureId id, Bytes section,
+                   const FeatureSetting& setting, Report& report) {
+  FeatureRules(metadata, id, section, setting, report).check();
+}
+
 void check_features(Inspection& inspection) {
+  const Container& container = inspection.reader.container();
   for (const auto& [id, section] : inspection.metadata.features()) {
-    FeatureRules(inspection, id, section).check();
+    const FeatureSetting setting{inspection.site_of(id), inspection.feature_sites.contains(id),
+                                 container.features_complete, container.header.data,
+                                 inspection.sampled};
+    check_feature(inspection.metadata, id, section, setting, inspection.report);
   }
   suspect_table(inspection);
 }

@@ -1,6 +1,8 @@
 // What the groups of rules share while they look at one recording.
 #pragma once
 
+#include <set>
+
 #include "perfref/check/report.h"
 #include "perfref/file/reader.h"
 
@@ -41,5 +43,22 @@ struct Inspection {
 void check_container(Inspection& inspection);
 void check_events(Inspection& inspection);
 void check_features(Inspection& inspection);
+
+inline constexpr u64 kFirstPrivateFeature = 128;
+
+// What a feature is held against, beyond the events and the other features.
+struct FeatureSetting {
+  Site site;
+  bool in_record = false;
+  bool others_complete = true;
+  Section data;
+  SampleTime sampled{.first = UINT64_MAX};
+};
+
+void check_feature(const Metadata& metadata, FeatureId id, Bytes section,
+                   const FeatureSetting& setting, Report& report);
+
+// Those that the tracing data has a format for.
+std::set<u64> tracepoint_ids(const Metadata& metadata);
 
 }  // namespace perfref

@@ -5,10 +5,12 @@
 namespace perfref {
 namespace {
 
+constexpr u64 up_to(u64 bit) { return 2 * bit - 1; }
+
 constexpr auto kProfiles = std::to_array<Profile>({
-    {.name = "perf-6.1", .largest_attr = 128, .column = 0},
-    {.name = "perf-6.12", .largest_attr = 136, .column = 1},
-    {.name = "perf-7.3", .largest_attr = 144, .column = 2},
+    {"perf-6.1", 0, 128, up_to(attr_flag("sigtrap")), up_to(branch_bit("PRIV_SAVE")), 0, 31},
+    {"perf-6.12", 1, 136, up_to(attr_flag("sigtrap")), up_to(branch_bit("COUNTERS")), 0, 31},
+    {"perf-7.3", 2, 144, up_to(attr_flag("defer_output")), up_to(branch_bit("COUNTERS")), 7, 34},
 });
 
 struct When {
@@ -31,7 +33,8 @@ struct Row {
 
 using namespace trait;
 
-// The first row that applies counts. Without one, a reader may fail on an error, and reads the rest.
+// The first row that applies counts. Without one, a reader may fail on an error, and reads the
+// rest.
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
   {"file.empty",                "RRR"},
@@ -131,6 +134,7 @@ constexpr auto kRows = std::to_array<Row>({
   {"reader.newer-record",       "RR."},
   {"reader.newer-feature",      "RR."},
   {"reader.branch-counters",    "?.."},
+  {"reader.simd-registers",     "???"},
   {"reader.call-stack",         "???"},
   {"reader.big-endian",         "RRR", kind(9)},
   {"reader.big-endian",         "RR.", kind(80)},
@@ -166,8 +170,8 @@ std::span<const Profile> profiles() { return kProfiles; }
 
 Reaction Profile::reaction(Rule rule, u64 kind, Traits traits, std::string_view field) const {
   for (const auto& [id, reactions, when] : kRows) {
-    if (id == rule.id && kind >= when.from && kind <= when.to && (traits & when.with) == when.with &&
-        (when.field.empty() || when.field == field)) {
+    if (id == rule.id && kind >= when.from && kind <= when.to &&
+        (traits & when.with) == when.with && (when.field.empty() || when.field == field)) {
       return reaction_for(reactions.at(column), kind, traits);
     }
   }

@@ -15,7 +15,7 @@ struct Wording {
 
 constexpr auto kWordings = std::to_array<Wording>({{"reads", "reads", "read"},
                                                    {"misreads", "misreads", "misread"},
-{"may-fail", "may fail on", "may fail on"},
+                                                   {"may-fail", "may fail on", "may fail on"},
                                                    {"refuses", "refuses", "refuse"}});
 
 }  // namespace
@@ -50,7 +50,7 @@ Forecast forecast(const Report& report, const Profile& reader) {
         result.reaction = std::max(result.reaction, reaction);
         result.obstacles.push_back(entry);
         result.obstacles.back().effects = {
-            fmt::format("perf {} {} the recording.", reader.version(), reaction_verb(reaction))};
+            fmt::format("{} {} the recording.", reader.title(), reaction_verb(reaction))};
       }
     }
   }

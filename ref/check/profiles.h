@@ -20,14 +20,24 @@ std::string_view reaction_verb(Reaction reaction, bool plural = false);
 
 struct Profile {
   std::string_view name;  // Such as "perf-6.1".
-  u32 largest_attr = 0;   // In the attr table.
   size_t column = 0;      // Of the table.
 
+  // What it knows. It refuses a longer attr in a file, and ignores EVENT_DESC at any other bit.
+  u32 largest_attr = 0;
+  u64 attr_flags = 0;
+  u64 branch_bits = 0;
+  u32 aux_actions = 0;
+  u64 last_feature = 0;
+
   [[nodiscard]] std::string_view version() const { return name.substr(name.find('-') + 1); }
+  [[nodiscard]] std::string title() const { return "perf " + std::string(version()); }
 
   // To a finding of this rule and kind, in a recording that has these traits.
   [[nodiscard]] Reaction reaction(Rule rule, u64 kind, Traits traits = 0,
                                   std::string_view field = {}) const;
+  [[nodiscard]] bool reads(Rule rule, u64 kind = 0, Traits traits = 0) const {
+    return reaction(rule, kind, traits) == Reaction::reads;
+  }
 };
 
 // The oldest first.

@@ -1,7 +1,5 @@
 #include "perfref/check/reader_rules.h"
 
-#include <fmt/core.h>
-
 namespace perfref {
 
 std::optional<u64> trace_obstacle(const AuxtraceInfo& info) {
@@ -13,10 +11,6 @@ std::optional<u64> trace_obstacle(const AuxtraceInfo& info) {
   if (type >= kFewestWords.size() || info.words.size() < kFewestWords.at(type)) return 0;
   if (type == kCoreSight && info.words[0] > 2) return 0;  // Its version.
   return type == kVpaDtl ? std::optional<u64>(type) : std::nullopt;
-}
-
-bool is_event_format(const TracingData::Format& format) {
-  return format.text.value.starts_with("name: ") && format.text.value.find("\nID: ") != std::string::npos;
 }
 
 ReaderRules::ReaderRules(Inspection& inspection)
@@ -31,8 +25,7 @@ void ReaderRules::check_rare(const RawRecord& record) {
   using enum RecordType;
   const auto type = static_cast<u64>(record.type);
   if (is_compressed_record(record.type)) report_.traits |= trait::kCompressed;
-  if (record.type == callchain_deferred ||
-      (record.type >= bpf_metadata && record.type <= schedstat_domain)) {
+  if (is_newer_record(record.type)) {
     add("reader.newer-record"_rule, type, record, "type", "this type is newer than perf 6.12");
   }
   if (record.type == header_feature && record.body().size() >= sizeof(FeatureId)) {
@@ -42,7 +35,8 @@ void ReaderRules::check_rare(const RawRecord& record) {
       add("reader.big-endian"_rule, type, record, "feature", "the feature's id is big-endian");
     }
   }
-  if (Record info; record.type == auxtrace_info && decode_record(record.bytes, info, metadata_.context())) {
+  if (Record info;
+      record.type == auxtrace_info && decode_record(record.bytes, info, metadata_.context())) {
     trace_described_ = true;
     if (const auto kind = trace_obstacle(std::get<AuxtraceInfo>(info.body))) {
       add("reader.trace"_rule, *kind, record, "trace_type", "no decoder takes this description");
@@ -54,8 +48,8 @@ void ReaderRules::check_rare(const RawRecord& record) {
 
 void ReaderRules::check_byte_order() {
   const Container& container = inspection_.reader.container();
-  if (metadata_.order == ByteOrder::big && metadata_.layout != Layout::pipe && container.features.empty() &&
-      container.features_complete) {
+  if (metadata_.order == ByteOrder::big && metadata_.layout != Layout::pipe &&
+      container.features.empty() && container.features_complete) {
     report_.add(container.about_header("reader.big-endian"_rule, "features[0]",
                                        "a big-endian file has no features", metadata_.order));
   }
@@ -67,7 +61,6 @@ void ReaderRules::note_traits() {
   for (const auto& [trait, holds] : {
            std::pair(trait::kPipe, is_pipe),
            std::pair(trait::kDirectory, inspection_.reader.input().is_directory),
-           std::pair(trait::kBigEndian, metadata_.order == ByteOrder::big),
            std::pair(trait::kSeveralEvents, metadata_.events.several()),
            std::pair(trait::kNoDataSize, !is_pipe && container.header.data.size == 0),
            std::pair(trait::kDataCut, container.header.data.end() > container.file_size),

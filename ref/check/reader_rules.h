@@ -7,11 +7,14 @@ namespace perfref {
 // The kind of reader.trace finding that this description calls for, if any.
 std::optional<u64> trace_obstacle(const AuxtraceInfo& info);
 
-// Whether it starts as libtraceevent requires.
-bool is_event_format(const TracingData::Format& format);
+// Whether the type calls for a reader.newer-record finding.
+constexpr bool is_newer_record(RecordType type) {
+  return type == RecordType::callchain_deferred ||
+         (type >= RecordType::bpf_metadata && type <= RecordType::schedstat_domain);
+}
 
-// Rules on records that are sound, and yet too much for some reader. Such findings are withheld from
-// a report until it is held to that reader. None of these rules looks at a sample.
+// Rules on records that are sound, and yet too much for some reader. Such findings are withheld
+// from a report until it is held to that reader. None of these rules looks at a sample.
 class ReaderRules {
  public:
   explicit ReaderRules(Inspection& inspection);

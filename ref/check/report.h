@@ -10,11 +10,10 @@ using Traits = u32;
 namespace trait {
 inline constexpr Traits kPipe = 1;
 inline constexpr Traits kDirectory = 1 << 1;
-inline constexpr Traits kBigEndian = 1 << 2;
-inline constexpr Traits kCompressed = 1 << 3;
-inline constexpr Traits kSeveralEvents = 1 << 4;
-inline constexpr Traits kNoDataSize = 1 << 5;
-inline constexpr Traits kDataCut = 1 << 6;  // The file ends before its data section does.
+inline constexpr Traits kCompressed = 1 << 2;
+inline constexpr Traits kSeveralEvents = 1 << 3;
+inline constexpr Traits kNoDataSize = 1 << 4;
+inline constexpr Traits kDataCut = 1 << 5;  // The file ends before its data section does.
 }  // namespace trait
 
 class Report {

@@ -419,6 +419,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "perf 6.1 does not know the counters of a branch stack, and takes them for the fields that "
    "follow.",
    kConvert},
+  {"reader.simd-registers", note, kEvselC,
+   "No perf up to 7.3 knows the SIMD registers of a sample. It takes them for the fields that "
+   "follow.",
+   kConvert},
   {"reader.call-stack", note, "tools/perf/util/machine.c",
    "With CALL_STACK in branch_sample_type, perf takes user frames from the branch stack. It "
    "crashes if that is not sampled.",

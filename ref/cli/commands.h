@@ -80,6 +80,7 @@ struct ConvertCommand {
   u32 compressed_type = 0;
   std::string endian;
   std::string attrs;
+  std::string reader;
   std::optional<std::string> time;
   std::vector<std::string> events;
   std::vector<std::string> cpus;

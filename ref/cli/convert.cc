@@ -5,6 +5,7 @@
 #include "perfref/cli/commands.h"
 #include "perfref/cli/rewriting.h"
 #include "perfref/cli/terminal.h"
+#include "perfref/rewrite/for_reader.h"
 
 namespace perfref::cli {
 namespace {
@@ -95,6 +96,13 @@ ConvertOptions options_of(const ConvertCommand& command) {
                          .redact = command.redact,
                          .force = command.force};
   if (command.time) options.selection.times = parse_times(*command.time);
+  if (!command.reader.empty()) {
+    options.reader = &require_profile(command.reader);
+    if (options.form.compressed_type == RecordType::compressed2 &&
+        !options.reader->reads("compressed.newer-type"_rule)) {
+      fail(kUsageError, options.reader->title() + " cannot read compressed records of type 83");
+    }
+  }
   if (!command.endian.empty()) {
     options.order = command.endian == "big" ? ByteOrder::big : ByteOrder::little;
   }
@@ -112,6 +120,10 @@ int run_convert(const ConvertCommand& command) {
                    [&](u64 done, u64 total) { progress.show(done, total); });
   }();
   if (!ledger) return complain(ledger.error(), command.file);
+  if (const auto staged = rewriting.staged();
+      staged && options.reader != nullptr && !ledger->refuses()) {
+    audit(must(check(*staged)), *options.reader, *ledger);
+  }
   if (ledger->refuses()) {
     rewriting.report(*ledger, command.json);
     fail(kBadInput, "not converted, as samples would be lost or misread",

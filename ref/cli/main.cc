@@ -104,6 +104,8 @@ void add_convert_command(CLI::App& app, Action& action) {
   add_word(*command, "--endian", options->endian, {"little", "big"}, "The output's byte order");
   add_word(*command, "--attrs", options->attrs, {"before", "after"},
            "Where the attr table goes: before the data, or after it");
+  command->add_option("--for", options->reader,
+                      "Make it readable by perf-6.1, perf-6.12 or perf-7.3");
   command->add_option("--time", options->time,
                       "Keep the samples timed FIRST..LAST, in ns or in seconds such as 12.5");
   command->add_option("--event", options->events, "Keep the samples of these events")

@@ -80,6 +80,12 @@ OpenRecording Rewriting::opener() {
   };
 }
 
+std::optional<Path> Rewriting::staged() {
+  if (!file_) return std::nullopt;
+  const Path main = file_->staged().main_file();
+  return is_directory_ ? main.parent_path() : main;
+}
+
 void Rewriting::carry_kernel_copies(bool wanted, Ledger& ledger) {
   if (input_ == "-" || !fs::is_directory(input_)) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(input_)) {

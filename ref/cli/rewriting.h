@@ -15,6 +15,9 @@ class Rewriting {
   [[nodiscard]] OpenRecording opener();
   [[nodiscard]] bool writes_stream() const { return is_stream_; }
 
+  // Where the output waits for `commit`. Nothing if it has gone to a stream.
+  [[nodiscard]] std::optional<Path> staged();
+
   // Copies the kcore_dir of an input directory, where the output can and may hold it.
   void carry_kernel_copies(bool wanted, Ledger& ledger);
   void commit();

@@ -1,5 +1,6 @@
 #include "perfref/rewrite/convert.h"
 
+#include "perfref/rewrite/for_reader.h"
 #include "perfref/rewrite/progress.h"
 #include "perfref/rewrite/redact.h"
 #include "perfref/rewrite/swap.h"
@@ -25,11 +26,15 @@ class Observer final : public Listener {
 Stages choose_stages(const ConvertOptions& options, const Metadata& metadata,
                      std::optional<std::set<i32>> lineage) {
   Stages stages;
+  std::optional<ByteOrder> order = options.order;
+  if (options.reader != nullptr) {
+    stages = stages_for(*options.reader);
+    order = order_for_readers(options.form.layout.value_or(metadata.layout), order);
+  }
   if (!options.selection.is_all())
     stages.push_back(cut_stage(options.selection, std::move(lineage)));
   if (options.redact) stages.push_back(redact_stage());
-  if (options.order && options.order != metadata.order)
-    stages.push_back(swap_stage(*options.order));
+  if (order && order != metadata.order) stages.push_back(swap_stage(*order));
   return stages;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "perfref/check/check.h"
+#include "perfref/check/profiles.h"
 #include "perfref/rewrite/cut.h"
 #include "perfref/rewrite/feed.h"
 
@@ -11,6 +12,7 @@ struct ConvertOptions {
   FormRequest form;
   std::optional<ByteOrder> order;
   Selection selection;
+  const Profile* reader = nullptr;  // That is to take the output.
   bool redact = false;
   bool force = false;  // Go on where samples would be lost or misread.
 };

@@ -1,0 +1,136 @@
+// Puts each feature to the validator, and mends or leaves out those that a reader would trip on.
+#include <fmt/core.h>
+
+#include "perfref/rewrite/for_stages.h"
+
+namespace perfref {
+namespace {
+
+// These two are the least that perf takes. They describe only what every tracepoint has.
+constexpr const char* kPageHeader =
+    "\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+    "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;\n"
+    "\tfield: char data;\toffset:16;\tsize:4080;\tsigned:1;\n";
+constexpr std::string_view kBareFormat =
+    "name: {}\nID: {}\nformat:\n"
+    "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
+    "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
+    "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
+    "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n\nprint fmt: \"\"\n";
+
+// An event's name is such as "sched:sched_switch", with perhaps a modifier after another colon.
+TracingData::System bare_system(const Event& event) {
+  const auto word_at = [&](size_t start, const std::string& otherwise) {
+    std::string word = event.name.substr(std::min(start, event.name.size()));
+    word.erase(std::ranges::find_if(word, [](u8 c) { return std::isalnum(c) == 0 && c != '_'; }),
+               word.end());
+    return word.empty() ? otherwise : word;
+  };
+  const std::string system = word_at(0, "unknown");
+  const std::string name =
+      word_at(system.size() + 1, fmt::format("tracepoint_{}", event.attr.config));
+  return {system, {{fmt::format(kBareFormat, name, event.attr.config)}}};
+}
+
+class FeatureFitting final : public Stage {
+ public:
+  explicit FeatureFitting(const Profile& reader) : reader_(reader) {}
+
+ private:
+  void on_form(Form form) override {
+    kept_.order = form.order;
+    next().set_form(std::move(form));
+  }
+
+  void on_event(HeaderAttr event) override {
+    kept_.add_event(event.attr, event.ids);
+    next().add_event(std::move(event));
+  }
+
+  // A feature is judged by the events and by the features of lower ids, which a pipe may send
+  // later.
+  void on_feature(FeatureId id, Buffer section) override {
+    if (started_) fit(id, std::move(section));
+  }
+
+  void on_start() override {
+    started_ = true;
+    for (const auto& [id, section] : metadata().features()) fit(id, section);
+  }
+
+  void fit(FeatureId id, Buffer section) {
+    // `perf inject` crashes on a feature that it does not know.
+    if (static_cast<u64>(id) > reader_.last_feature)
+      return drop(id, "that " + reader_.title() + " does not know");
+    // The destination makes a new index.
+    if (id == FeatureId::auxtrace) return next().add_feature(id, std::move(section));
+    if (const std::optional<std::string> problem = problem_with(id, section)) {
+      const std::optional<Buffer> better = mended(id, section);
+      if (!better || problem_with(id, *better))
+        return drop(id, "that " + reader_.title() + " trips on: " + *problem);
+      ledger().note(Effect::changed, fmt::format("feature {}, in which {}",
+                                                 feature_name(id, Dialect::perf), *problem));
+      section = *better;
+    }
+    kept_.set_feature(id, section);
+    next().add_feature(id, std::move(section));
+  }
+
+  // In a file, a reader may give up on the features without a word. A pipe shows that it does.
+  [[nodiscard]] std::optional<std::string> problem_with(FeatureId id, Bytes section) const {
+    Report report;
+    report.traits = trait::kPipe;
+    check_feature(kept_, id, section, {}, report);
+    const Forecast result = forecast(report, reader_);
+    if (result.obstacles.empty()) return std::nullopt;
+    return result.obstacles.front().finding.message;
+  }
+
+  [[nodiscard]] std::optional<Buffer> mended(FeatureId id, Bytes section) const {
+    Feature feature{.id = id};
+    if (!decode_feature(section, feature, kept_.context())) return std::nullopt;
+    if (auto* cpus = std::get_if<NrCpus>(&feature.body)) {
+      cpus->available = std::max(cpus->available, cpus->online);
+    } else if (auto* ids = std::get_if<BuildIds>(&feature.body)) {
+      for (BuildIds::Entry& entry : ids->entries) {
+        entry.no_pid = false;
+        entry.id.build_id_size = std::min<u8>(entry.id.build_id_size, kBuildIdRoom);
+      }
+    }
+    const Result<Buffer> encoded = encode_feature(std::move(feature), kept_.context());
+    return encoded ? std::optional(*encoded) : std::nullopt;
+  }
+
+  // The tracing data may be anywhere among the records, so only now is a format known to be
+  // missing.
+  void on_finish() override {
+    const Traits traits = metadata().layout == Layout::pipe ? trait::kPipe : 0;
+    if (reader_.reads("attr.tracepoint-format"_rule, 0, traits)) return;
+    TracingData tracing = kept_.feature<TracingData>(FeatureId::tracing_data)
+                              .value_or(TracingData{.big_endian = kept_.order == ByteOrder::big,
+                                                    .header_page = kPageHeader});
+    std::set<u64> ids = tracepoint_ids(kept_);
+    const size_t known = ids.size();
+    for (const Event& event : metadata().events) {
+      if (event.attr.type == EventType::tracepoint && ids.insert(event.attr.config).second) {
+        tracing.systems.push_back(bare_system(event));
+      }
+    }
+    if (ids.size() == known) return;
+    ledger().count(Effect::rebuilt, ids.size() - known, "tracepoint format",
+                   "that the recording lacks, with only the common fields");
+    pass({FeatureId::tracing_data, std::move(tracing)}, kept_.context());
+  }
+
+  const Profile& reader_;
+  Metadata kept_;
+  bool started_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> feature_fitting_stage(const Profile& reader) {
+  return std::make_unique<FeatureFitting>(reader);
+}
+
+}  // namespace perfref

@@ -1,0 +1,18 @@
+// Makes a recording into one that a given reader takes. docs/readers.md lists the changes.
+#pragma once
+
+#include "perfref/check/profiles.h"
+#include "perfref/rewrite/stage.h"
+
+namespace perfref {
+
+// These come before any other stage.
+Stages stages_for(const Profile& reader);
+
+// The byte order that a reader needs this layout to have. Throws a Failure if another is asked for.
+std::optional<ByteOrder> order_for_readers(Layout layout, std::optional<ByteOrder> asked);
+
+// Notes as harm whatever the reader would still trip on in the finished output.
+void audit(const Report& of_output, const Profile& reader, Ledger& ledger);
+
+}  // namespace perfref
