@@ -1,16 +1,8 @@
 find_package(fmt 9 REQUIRED)
 find_package(GTest REQUIRED)
-find_package(Threads REQUIRED)
 include(GoogleTest)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${PERFREF_WERROR}>:-Werror>)
-
-# A sanitizer would add page faults and frames to those that the tests expect.
-add_executable(perfref-workload workload.cc)
-target_compile_options(perfref-workload PRIVATE
-  -O1 -fno-sanitize=all -fno-omit-frame-pointer -fno-optimize-sibling-calls)
-target_link_options(perfref-workload PRIVATE -fno-sanitize=all)
-target_link_libraries(perfref-workload PRIVATE Threads::Threads)
 
 add_executable(perfref-close-bench close_bench.cc)
 target_link_libraries(perfref-close-bench PRIVATE perfref::record)
@@ -25,6 +17,7 @@ set_property(SOURCE cli_test.cc PROPERTY COMPILE_DEFINITIONS
 if(PERFREF_SANITIZE)
   set_property(SOURCE cli_test.cc APPEND PROPERTY COMPILE_DEFINITIONS PERFREF_SANITIZED)
 endif()
+target_include_directories(integration-tests PRIVATE ${PROJECT_SOURCE_DIR}/corpus/conform/workload)
 # These tests take longer to optimize than to run.
 target_compile_options(integration-tests PRIVATE -O0)
 target_link_libraries(integration-tests PRIVATE perfref_generator

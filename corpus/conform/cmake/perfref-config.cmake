@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/perfref-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/perfref-conformance.cmake)
