@@ -66,6 +66,7 @@ Lines in_form(Lines lines, std::string_view form) {
   if (lines.empty() || type_of(lines[0]) != "header") {
     lines.insert(lines.begin(), R"({"type": "header"})");
   }
+  take("plain");
   if (take("file")) add_keys(lines[0], R"("layout": "file")");
   if (take("late")) add_keys(lines[0], R"("attrs_after_data": true)");
   if (take("pipe")) add_keys(lines[0], R"("layout": "pipe")");

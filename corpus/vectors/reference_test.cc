@@ -67,14 +67,19 @@ void expect_content(const Path& path, const Content& content) {
   }
 }
 
-// A vector has the finding that it names. If that is no error, it has no other above a note.
+// A vector has the finding that it names. If it has content, any other finding is a note, or a
+// warning behind a limit of some reader.
 void expect_findings(const Vector& vector, const Report& report) {
-  bool named = vector.rule.empty();
+  const auto is_withheld = [&](const Report::Entry& entry) {
+    return entry.finding.rule.id == vector.rule && vector.rule.starts_with("reader.");
+  };
+  bool named = vector.rule.empty() || std::ranges::any_of(report.withheld, is_withheld);
   for (const Report::Entry& entry : report.entries) {
     const bool is_named = entry.finding.rule.id == vector.rule;
     named |= is_named;
     if (vector.has_content) {
-      EXPECT_LE(is_named ? Severity::warning : Severity::note, entry.severity)
+      const bool may_warn = is_named || vector.rule.starts_with("reader.");
+      EXPECT_LE(may_warn ? Severity::warning : Severity::note, entry.severity)
           << to_string(entry.finding);
     }
   }

@@ -12,6 +12,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 constexpr size_t kNone = std::string_view::npos;
+constexpr std::string_view kEmptyTrailer = R"(, "sample_id": {})";
 
 std::string_view trimmed(std::string_view text) {
   const size_t first = text.find_first_not_of(" \n");
@@ -54,7 +55,7 @@ std::string substitute(std::string_view text, const Variables& variables, int de
   return out.append(text);
 }
 
-// Gives each object a line, and drops the commas that empty variables have left.
+// Gives each object a line, and drops the commas and trailers that empty variables have left.
 Strings objects_in(std::string_view text) {
   Strings objects;
   int depth = 0;
@@ -72,6 +73,7 @@ Strings objects_in(std::string_view text) {
     object += c;
     if (c == ':') object += ' ';
     depth += c == '{' || c == '[' ? 1 : closes ? -1 : 0;
+    if (object.ends_with(kEmptyTrailer)) object.resize(object.size() - kEmptyTrailer.size());
     if (c != '"') continue;
     const size_t start = ++i;
     while (i < text.size() && text[i] != '"') i += text[i] == '\\' ? 2 : 1;
@@ -86,6 +88,21 @@ struct Table {
   std::vector<Strings> rows;
 };
 
+// A row that is only a variable stands for the rows in it.
+void add_rows(Table& table, std::string_view rows, const Variables& variables) {
+  for (const std::string& row : split(rows, '\n')) {
+    if (row.starts_with('$') && variables.contains(row.substr(1))) {
+      add_rows(table, variables.at(row.substr(1)), {});
+      continue;
+    }
+    table.rows.push_back(split(row, '|'));
+    if (table.rows.back().size() > table.columns.size()) {
+      fail(kBadInput, "this row has too many cells: " + row);
+    }
+    table.rows.back().resize(table.columns.size());
+  }
+}
+
 // "size in 64 72" lists labels. Otherwise the first line names the columns, and rows follow.
 Table parse_table(std::string_view text, const Variables& variables) {
   const size_t newline = std::min(text.find('\n'), text.size());
@@ -97,17 +114,7 @@ Table parse_table(std::string_view text, const Variables& variables) {
     table.columns.resize(1);
     return table;
   }
-  std::string_view rows = trimmed(text.substr(newline));
-  if (rows.starts_with('$') && variables.contains(rows.substr(1))) {
-    rows = variables.find(rows.substr(1))->second;
-  }
-  for (const std::string& row : split(rows, '\n')) {
-    table.rows.push_back(split(row, '|'));
-    if (table.rows.back().size() > table.columns.size()) {
-      fail(kBadInput, "this row has too many cells: " + row);
-    }
-    table.rows.back().resize(table.columns.size());
-  }
+  add_rows(table, trimmed(text.substr(newline)), variables);
   return table;
 }
 
@@ -121,7 +128,11 @@ class Family {
 
   void expand(std::vector<Vector>& out, const Strings& labels = {}, size_t table = 0) {
     if (table == tables.size()) {
-      const Strings objects = objects_in(substitute(body, variables));
+      Strings objects = objects_in(substitute(body, variables));
+      if (const std::string sign = value("@omit"); !sign.empty()) {
+        const auto has_sign = [&](const std::string& line) { return line.find(sign) != kNone; };
+        if (std::erase_if(objects, has_sign) == 0) fail(kBadInput, "no line has " + quote(sign));
+      }
       for (const std::string& form : split(value("@forms"), ' ')) {
         out.push_back(variant(objects, labels, form));
       }
@@ -232,7 +243,7 @@ Variables expand_topic(const EmbeddedFile& topic, Variables variables, std::vect
       const std::string name = take_word(rest);
       scope[name] = rest;
     } else if (word == "@why" || word == "@forms" || word == "@needs" || word == "@remove" ||
-               word == "@stretch") {
+               word == "@stretch" || word == "@omit") {
       scope[word] = rest;
     } else if (word == "@each" && family) {
       family->tables.push_back(parse_table(rest, scope));
