@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <csignal>
+#include <fstream>
 
 #include "corpus/conform/scenarios.h"
 #include "corpus/conform/words.h"
@@ -31,6 +32,18 @@ Path find_adapter(const std::string& name) {
   fail(kUsageError, fmt::format("{} is not a shipped adapter: {}. For your own, give a path, "
                                 "such as ./{}",
                                 quote(name), fmt::join(shipped, ", "), printable(name)));
+}
+
+// For such a script, the kernel says only that some file is missing, or a wrong shell runs it.
+void require_runnable_script(const std::string& program) {
+  if (program.find('/') == std::string::npos || !std::filesystem::is_regular_file(program)) return;
+  std::string start(256, '\0');
+  std::ifstream(program).read(start.data(), std::ssize(start));
+  const bool has_crlf =
+      start.starts_with("#!") && start.substr(0, start.find('\n')).ends_with('\r');
+  if (!has_crlf && !start.starts_with("\ufeff#!")) return;
+  fail(kUsageError, fmt::format("{} cannot run, since it has {}. Save it with LF and no BOM",
+                                printable(program), has_crlf ? "CRLF line ends" : "a BOM"));
 }
 
 void require_one_of(const Lines& known, const std::string& word, std::string_view what) {
@@ -82,11 +95,12 @@ Adapter::Adapter(const AdapterOptions& options, const std::string& suite)
   if (takes_verbs_ == !options.command.empty()) {
     fail(kUsageError, "give either --adapter, or -- and then a command");
   }
+  if (takes_verbs_) launch_.args = {find_adapter(options.adapter)};
+  require_runnable_script(launch_.args[0]);
   const auto names_file = [](const std::string& word) {
     return word.find("{}") != std::string::npos;
   };
   if (takes_verbs_) {
-    launch_.args = {find_adapter(options.adapter)};
     const bool is_sibling = options.adapter == "perfref" && options.program.empty();
     const Path program = is_sibling ? own_folder() / "perfref" : Path(options.program);
     if (!program.empty()) launch_.variables = {"PERFREF_PROGRAM=" + program.native()};

@@ -9,6 +9,7 @@
 #include "corpus/conform/words.h"
 #include "perfref/format/record.h"
 #include "perfref/text/json_input.h"
+#include "perfref/text/record_type.h"
 
 namespace perfref::conform {
 namespace {
@@ -43,6 +44,35 @@ bool same_value(const Json& expected, const Json& found) {
   return a == b || (is_small_negative && static_cast<u32>(*a) == *b);
 }
 
+// The flags that the key at the end of this path holds, if any.
+Flags flags_at(std::string_view path) {
+  if (path.ends_with("branch_sample_type")) return kBranchBits;
+  if (path.ends_with("sample_type")) return kSampleBits;
+  if (path.ends_with("read_format")) return kReadBits;
+  if (path.ends_with("attr.flags")) return kAttrFlags;
+  return path.ends_with("].flags") ? Flags(kBranchFlags) : Flags();
+}
+
+// From an integer, or from a list such as ["mmap", "precise_ip=2"] in any order.
+std::optional<u64> flag_word(const Json& value, Flags flags) {
+  if (!value.is_array()) return integer_of(value);
+  u64 word = 0;
+  for (const Json& item : value) {
+    std::optional<u64> bits = integer_of(item);
+    const Lines parts = pieces_of(item.is_string() ? item.get<std::string>() : "", "=");
+    int shift = 0;
+    for (const Flag& flag : flags) {
+      if (!parts.empty() && parts[0] == flag.name) {
+        bits = (parts.size() == 1 ? 1 : integer_in(parts[1]).value_or(0)) << shift;
+      }
+      shift += flag.width;
+    }
+    if (!bits) return std::nullopt;
+    word |= *bits;
+  }
+  return word;
+}
+
 std::string shown(const Json& value) { return shortened(value.dump(-1, ' ', true), 120); }
 
 // The first difference, or nothing. Only `expected` decides how deep this goes.
@@ -60,7 +90,10 @@ std::string difference(const std::string& path, const Json& expected, const Json
     }
     return {};
   }
-  if (expected.is_array() && found.is_array() && expected.size() == found.size()) {
+  if (const Flags flags = flags_at(path); !flags.empty()) {
+    const std::optional<u64> word = flag_word(expected, flags);
+    if (word && word == flag_word(found, flags)) return {};
+  } else if (expected.is_array() && found.is_array() && expected.size() == found.size()) {
     std::string text;
     for (size_t i = 0; i < expected.size() && text.empty(); ++i) {
       text = difference(fmt::format("{}[{}]", path, i), expected[i], found[i], needs_all_keys);
@@ -74,10 +107,9 @@ std::string difference(const std::string& path, const Json& expected, const Json
 struct Line {
   explicit Line(Json object) : json(std::move(object)) {
     const Json& given = json["type"];
-    if (const std::optional<u64> number = integer_of(given)) {
-      type = record_name(static_cast<RecordType>(*number), Dialect::perf);
-    } else {
-      type = given.is_string() ? given.get<std::string>() : shown(given);
+    type = given.is_string() ? given.get<std::string>() : shown(given);
+    if (const std::optional<RecordType> known = parse_record_type(type)) {
+      type = record_name(*known, Dialect::simpleperf);  // It has the most names.
     }
     if (type == "HEADER_ATTR") type = "attr";
     if (type == "HEADER_FEATURE") type = "feature";

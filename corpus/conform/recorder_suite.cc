@@ -79,6 +79,7 @@ class Take {
     const harness::Outcome outcome = record();
     if (!ended_as_asked(outcome)) return judge_ending(outcome);
     if (scenario_.ending == Ending::size_limit && outcome.succeeded()) {
+      if (is_whole()) return {Outcome::unsupported, {"it lost so much that it met no limit"}};
       faults.try_emplace("status",
                          "status: it exited with 0, though it could not write everything");
     }
@@ -134,6 +135,13 @@ class Take {
            !faults.contains("events");
   }
 
+  [[nodiscard]] bool is_whole() const {
+    Scenario unlimited = scenario_;
+    unlimited.ending = Ending::by_itself;
+    Faults faults;
+    return attempt([&] { hold_against_truth(file_, notes_, unlimited, faults); }) && faults.empty();
+  }
+
   // A recorder that is stopped may exit with any status, or die of what stopped it.
   [[nodiscard]] bool ended_as_asked(const harness::Outcome& outcome) const {
     const bool limited = scenario_.ending == Ending::size_limit && exists(file_);
@@ -152,7 +160,7 @@ class Take {
       if (rule == "file.unfinished" && scenario_.is_cut_short()) continue;
       if (entry.severity == Severity::error || rule == "compressed.empty" ||
           rule == "compressed.overlong") {
-        faults.try_emplace(rule, to_string(entry.finding));
+        faults.try_emplace(rule, rule + ": " + to_string(entry.finding));
       }
     }
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "perfref/text/escape.h"
 
 namespace perfref::conform {
@@ -24,15 +26,29 @@ std::string explanation(const CaseResult& result, std::string_view indent) {
   return text;
 }
 
-}  // namespace
-
-std::string as_text(const Results& results, bool verbose) {
+// A first run can fail hundreds of cases for a few causes, so each topic shows only its first.
+std::string cases_as_text(const Results& results, bool verbose) {
+  constexpr size_t kShownOfTopic = 3;
   std::string text;
+  std::map<std::string, size_t> failures;
   for (const CaseResult& result : results.cases) {
-    if (!verbose && (!result.failed() || result.known)) continue;
+    const bool is_new = result.failed() && !result.known;
+    if (!verbose && (!is_new || ++failures[result.topic()] > kShownOfTopic)) continue;
     text += fmt::format("{}: {}{}\n{}", result.id, name_of(result.outcome),
                         result.known ? " (known)" : "", explanation(result, "    "));
   }
+  for (const auto& [topic, count] : failures) {
+    if (count <= kShownOfTopic) continue;
+    text += fmt::format("{0}: {1} more, which --only {0} --verbose shows\n", topic,
+                        count - kShownOfTopic);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string as_text(const Results& results, bool verbose) {
+  std::string text = cases_as_text(results, verbose);
   for (const std::string& entry : results.stale) text += "stale: " + for_terminal(entry) + "\n";
   if (!results.stale.empty()) text += "--update-baseline brings the baseline up to date.\n";
 
@@ -44,7 +60,8 @@ std::string as_text(const Results& results, bool verbose) {
   }
   const size_t fresh = results.new_failures();
   const size_t known = results.failures() - fresh;
-  text += fresh == 0 && results.stale.empty() ? "ok" : "FAILED";
+  if (results.tested_nothing()) return text + "FAILED: every case is unsupported\n";
+  text += results.is_ok() ? "ok" : "FAILED";
   text += fmt::format(": {}", counted(fresh, known == 0 ? "failure" : "new failure"));
   if (known != 0) text += fmt::format(", {} known", known);
   if (!results.stale.empty()) text += fmt::format(", {} stale", results.stale.size());

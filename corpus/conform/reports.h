@@ -5,7 +5,7 @@
 
 namespace perfref::conform {
 
-// The failures that are not known, the stale entries, and a summary. `verbose` lists every case.
+// The first new failures of each topic, the stale entries, and a summary. `verbose` has every case.
 std::string as_text(const Results& results, bool verbose);
 std::string as_junit(const Results& results);
 

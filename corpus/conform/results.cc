@@ -36,11 +36,17 @@ size_t Results::new_failures() const {
   return failures() - static_cast<size_t>(std::ranges::count(cases, true, &CaseResult::known));
 }
 
+bool Results::tested_nothing() const {
+  return !cases.empty() && count(Outcome::unsupported) == cases.size();
+}
+
+bool Results::is_ok() const { return new_failures() == 0 && stale.empty() && !tested_nothing(); }
+
 std::string as_json(const Results& results) {
   Json json = {{"version", kVersion},    {"runner", producer_version()},
                {"suite", results.suite}, {"implementation", results.implementation},
                {"stale", results.stale}, {"new_failures", results.new_failures()},
-               {"cases", Json::array()}};
+               {"ok", results.is_ok()},  {"cases", Json::array()}};
   for (const std::string_view name : kOutcomeNames) {
     json["outcomes"][std::string(name)] = results.count(outcome_named(name));
   }

@@ -53,6 +53,10 @@ struct Results {
   [[nodiscard]] size_t count(Outcome outcome) const;
   [[nodiscard]] size_t failures() const;
   [[nodiscard]] size_t new_failures() const;
+
+  // A run in which every case is unsupported has shown nothing, so it is not ok.
+  [[nodiscard]] bool tested_nothing() const;
+  [[nodiscard]] bool is_ok() const;
 };
 
 std::string as_json(const Results& results);

@@ -48,7 +48,8 @@ std::vector<Item> selected(const std::vector<Item>& all, const Selection& select
     for (const std::string& pattern : *patterns) {
       if (std::ranges::any_of(all, [&](const Item& item) { return matches(pattern, item.id); }))
         continue;
-      fail(kUsageError, fmt::format("no id matches {}. --list shows them", quote(pattern)));
+      fail(kUsageError,
+           fmt::format("no id matches {}. A suite's --list shows them", quote(pattern)));
     }
   }
   const auto [shard, shards] = shard_of(selection.shard);
@@ -91,6 +92,7 @@ CaseResult run_case(const Case& test, const Adapter& adapter, const SuiteOptions
   CaseResult result{test.run(trial), test.id,
                     harness::Seconds(harness::Clock::now() - start).count()};
   if (!result.failed()) return result;
+  result.details = pieces_of(fmt::format("{}", fmt::join(result.details, "\n")), "\n");
   result.reason = test.reason;
   result.source = shortened(test.source, kMostSource);
   result.reproduce = reproduction(options, test.id);
@@ -201,7 +203,7 @@ int run_suite(const SuiteOptions& options) {
   if (!options.json.empty()) harness::write_file(options.json, as_json(results));
   if (!options.junit.empty()) harness::write_file(options.junit, as_junit(results));
   if (!options.html.empty()) harness::write_file(options.html, matrix_as_html({&results, 1}));
-  return results.new_failures() == 0 && results.stale.empty() ? 0 : 1;
+  return results.is_ok() ? 0 : 1;
 }
 
 int write_vectors(const Selection& selection, const Path& folder) {

@@ -20,6 +20,7 @@ using workload::Note;
 
 const auto kPage = static_cast<u64>(getpagesize());
 constexpr u64 kCodeSize = 256;
+constexpr u64 kMostOtherRecords = 5000;  // Starting the workload causes a few hundred.
 
 std::vector<Note> read_notes(const Path& path) {
   const std::string bytes = exists(path) ? harness::read_file(path) : "";
@@ -134,10 +135,15 @@ class Audit {
 
   void check_counts(u64 declared_lost) {
     // A ring that the workload outran may hold nothing but the start of the program.
-    const bool may_be_empty = scenario_.may_overflow && declared_lost != 0;
+    const bool may_be_empty =
+        scenario_.may_overflow && (declared_lost != 0 || !scenario_.is_cut_short());
     if (times_.size() != scenario_.events && !(times_.empty() && may_be_empty)) {
       return fault("events", fmt::format("{} sampled the workload's pages, and {} should have",
                                          counted(times_.size(), "event"), scenario_.events));
+    }
+    if (declared_lost > scenario_.amount * scenario_.events + kMostOtherRecords) {
+      fault("losses",
+            fmt::format("{} are declared lost, which is more than there were", declared_lost));
     }
     if (times_.empty()) times_[0];
     for (const auto& [event, times] : times_) {

@@ -5,3 +5,12 @@ endif()
 perfref_add_conformance_test(NAME conform.reader ADAPTER perfref OPTIONS ${sample})
 perfref_add_conformance_test(NAME conform.writer SUITE writer ADAPTER perfref OPTIONS ${sample})
 perfref_add_conformance_test(NAME conform.recorder SUITE recorder ADAPTER perfref)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS run)
+file(STRINGS run tests REGEX "^test_[a-z]+")
+list(TRANSFORM tests REPLACE "^test_([a-z]+).*" "\\1")
+foreach(test IN LISTS tests)
+  add_test(NAME conform.tool.${test}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR} ${test})
+  set_tests_properties(conform.tool.${test} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(tiny NONE)
+enable_testing()
+find_package(perfref REQUIRED)
+perfref_add_conformance_test(NAME conformance ADAPTER ./adapter BASELINE known-failures.txt)
