@@ -28,19 +28,23 @@ std::string explanation(const CaseResult& result, std::string_view indent) {
 
 // A first run can fail hundreds of cases for a few causes, so each topic shows only its first.
 std::string cases_as_text(const Results& results, bool verbose) {
-  constexpr size_t kShownOfTopic = 3;
+  const auto differ = [](const CaseResult& a, const CaseResult& b) {
+    return a.topic() != b.topic();
+  };
+  const bool is_one_topic =
+      std::ranges::adjacent_find(results.cases, differ) == results.cases.end();
+  const size_t most = is_one_topic ? SIZE_MAX : 3;
   std::string text;
   std::map<std::string, size_t> failures;
   for (const CaseResult& result : results.cases) {
     const bool is_new = result.failed() && !result.known;
-    if (!verbose && (!is_new || ++failures[result.topic()] > kShownOfTopic)) continue;
+    if (!verbose && (!is_new || ++failures[result.topic()] > most)) continue;
     text += fmt::format("{}: {}{}\n{}", result.id, name_of(result.outcome),
                         result.known ? " (known)" : "", explanation(result, "    "));
   }
   for (const auto& [topic, count] : failures) {
-    if (count <= kShownOfTopic) continue;
-    text += fmt::format("{0}: {1} more, which --only {0} --verbose shows\n", topic,
-                        count - kShownOfTopic);
+    if (count <= most) continue;
+    text += fmt::format("{0}: {1} more, which --only {0} shows\n", topic, count - most);
   }
   return text;
 }
