@@ -135,6 +135,14 @@ TEST(Catalog, HasEnoughVectorsAndNoTwoAlike) {
   }
 }
 
+TEST(Catalog, ConfirmsOnlyVectorsThatMustBeAccepted) {
+  for (const std::string& line : split(confirmations_text(), '\n')) {
+    if (line.empty()) continue;
+    const Vector* vector = find(split(line, ' ').front());
+    EXPECT_TRUE(vector != nullptr && vector->verdict == Verdict::accept) << line;
+  }
+}
+
 TEST(Catalog, DescribesEachVector) {
   for (const Vector& vector : all()) {
     SCOPED_TRACE(vector.id);
