@@ -57,6 +57,17 @@ std::string guess_misfit(const RawRecord& record, const Context& context) {
   return question(fmt::format("{}", fmt::join(names, " or ")), in_attr);
 }
 
+// hiperf adds a stack id. perf pads its own records generously and gives a build id a trailer, and
+// some kernels overstate sizes.
+bool is_explained(const RawRecord& record, Bytes extra, const Metadata& metadata) {
+  if (extra.size() < 8) return true;
+  if (record.type == RecordType::sample) {
+    return extra.size() == sizeof(u64) && metadata.has(FeatureId{hiperf::kStackTableFeature});
+  }
+  return all_zero(extra) || record.type == RecordType::header_build_id ||
+         trailer_follows_body(record.type) || simpleperf::is_wide(static_cast<u32>(record.type));
+}
+
 bool are_whole_records(Bytes bytes, const Context& context) {
   if (bytes.empty()) return false;
   while (bytes.size() >= RecordHeader::kSize) {

@@ -8,6 +8,9 @@ namespace perfref {
 // as a question. Empty if there is none.
 std::string guess_misfit(const RawRecord& record, const Context& context);
 
+// Whether producers are known to leave such bytes after this record's fields.
+bool is_explained(const RawRecord& record, Bytes extra, const Metadata& metadata);
+
 // Whether these bytes are a run of known records, and nothing else.
 bool are_whole_records(Bytes bytes, const Context& context);
 

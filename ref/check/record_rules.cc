@@ -157,14 +157,7 @@ void RecordRules::report_overrun(const RawRecord& record, const Event* event) {
 // False if the fields may be in the wrong places, so that their values mean nothing.
 bool RecordRules::check_leftover(const RawRecord& record, const Event* event, Bytes extra) {
   const bool is_sample = record.type == RecordType::sample;
-  // hiperf adds a stack id. perf pads its own records generously and gives a build id a trailer,
-  // and some kernels overstate sizes.
-  const bool explained =
-      is_sample
-          ? extra.size() == sizeof(u64) && metadata_.has(FeatureId{hiperf::kStackTableFeature})
-          : all_zero(extra) || record.type == RecordType::header_build_id ||
-                trailer_follows_body(record.type) || is_private(record);
-  if (extra.size() < 8 || explained) return true;
+  if (is_explained(record, extra, metadata_)) return true;
 
   const Context context = metadata_.context(event);
   Rule rule = is_sample ? "sample.leftover"_rule : "record.leftover"_rule;

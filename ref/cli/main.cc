@@ -120,6 +120,12 @@ void add_convert_command(CLI::App& app, Action& action) {
   command->add_flag("-f,--force", options->force, "Go on where samples would be lost or misread");
 }
 
+void add_repair_command(CLI::App& app, Action& action) {
+  auto [command, options] =
+      add(app, action, "repair", "Recover the whole records of a damaged recording", run_repair);
+  add_rewriting_options(*command, *options);
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Records, validates and takes apart Linux perf.data files", "perfref");
   app.set_version_flag("--version", std::string(producer_version()));
@@ -133,6 +139,7 @@ int run(int argc, char** argv) {
   add_assemble_command(app, action);
   add_diff_command(app, action);
   add_convert_command(app, action);
+  add_repair_command(app, action);
   try {
     if (argc > 1 && std::string_view(argv[1]) == "record") {
       action = [=] { return run_record(argc, argv); };

@@ -1,5 +1,7 @@
 #include "perfref/file/feature_records.h"
 
+#include "perfref/format/header.h"
+
 namespace perfref {
 
 void append_feature_records(FeatureId id, Bytes section, const Context& context, Buffer& out) {
@@ -29,6 +31,23 @@ void append_feature_records(FeatureId id, Bytes section, const Context& context,
     record.extra = Bytes();
   }
   must(encode_record(std::move(record), context, out));
+}
+
+std::optional<FeatureId> carried_feature(const RawRecord& record, ByteOrder order) {
+  Cursor cursor(record.body(), order);
+  const auto id = cursor.read<FeatureId>();
+  const bool carries = record.type == RecordType::header_feature && id != FeatureId{} &&
+                       id < FeatureId{FeatureSet().size()} &&
+                       (cursor.remaining() != 0 || is_flag(id));
+  return carries ? std::optional(id) : std::nullopt;
+}
+
+Buffer without_padding(FeatureId id, Bytes section, const Context& context) {
+  if (Feature feature{.id = id}; decode_feature(section, feature, context)) {
+    const Bytes extra = feature.extra.value_or(Bytes());
+    if (extra.size() < 8 && all_zero(extra)) section = section.first(section.size() - extra.size());
+  }
+  return {section.begin(), section.end()};
 }
 
 bool fits_in_record(Bytes section) {

@@ -12,6 +12,12 @@ constexpr bool is_flag(FeatureId id) {
   return id == FeatureId::branch_stack || id == FeatureId::stat;
 }
 
+// Nothing for any record but a HEADER_FEATURE, for an end marker, and for an impossible id.
+std::optional<FeatureId> carried_feature(const RawRecord& record, ByteOrder order);
+
+// A record may be padded, and a section may not.
+Buffer without_padding(FeatureId id, Bytes section, const Context& context);
+
 bool fits_in_record(Bytes section);
 
 // Whether every perf takes the feature as a record in a file's data section.

@@ -60,8 +60,7 @@ void Inflater::open_chunk(Piece& piece) {
   const Bytes chunk = chunks_[next_];
   consumed_ = 0;
   chunk_yielded_ = chunk_ended_frame_ = false;
-  piece.opens_frame =
-      chunk.size() >= 4 && load<u32>(chunk.data(), ByteOrder::little) == ZSTD_MAGICNUMBER;
+  piece.opens_frame = as_text(chunk).starts_with(kZstdMagic);
   piece.skipped = lost_ && !piece.opens_frame;
   // Read as a block's header, the magic number gives an impossible size, so this is no accident.
   if (!piece.opens_frame || !(lost_ || between_blocks())) return;
@@ -74,6 +73,16 @@ void Inflater::open_chunk(Piece& piece) {
   ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
   piece.restarted = true;
   lost_ = false;
+  wanted_ = 0;
+}
+
+// The descriptor follows the magic number, and may come in a later chunk than that.
+void Inflater::follow_frame(Bytes input) {
+  constexpr u8 kChecksumFlag = 4;
+  if (wanted_ == 0) frame_ = {};
+  if (frame_.input > kZstdMagic.size()) return;
+  const auto descriptor = static_cast<size_t>(kZstdMagic.size() - frame_.input);
+  if (descriptor < input.size()) frame_.has_checksum = (input[descriptor] & kChecksumFlag) != 0;
 }
 
 Piece Inflater::inflate(std::span<u8> room) {
@@ -87,6 +96,7 @@ Piece Inflater::inflate(std::span<u8> room) {
   while (!piece.last && out.pos < out.size) {
     const size_t good_input = in.pos;
     const size_t good_output = out.pos;
+    follow_frame(chunk.subspan(good_input));
     const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
     if (ZSTD_isError(result) != 0) {
       piece.fault = std::make_unique<Finding>(explain(result, chunk.subspan(good_input)));
@@ -95,6 +105,8 @@ Piece Inflater::inflate(std::span<u8> room) {
       break;
     }
     wanted_ = result;
+    frame_.input += in.pos - good_input;
+    frame_.yield += out.pos - good_output;
     chunk_yielded_ |= out.pos > good_output;
     piece.several_frames |= chunk_ended_frame_ && out.pos > good_output;
     chunk_ended_frame_ |= wanted_ == 0 && chunk_yielded_;

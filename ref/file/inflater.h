@@ -23,6 +23,9 @@ struct Piece {
   std::unique_ptr<Finding> fault;
 };
 
+// The first bytes of a frame.
+inline constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
+
 class Inflater {
  public:
   Inflater();
@@ -36,11 +39,21 @@ class Inflater {
   Piece inflate(std::span<u8> room);
   void lose_stream() { lost_ = true; }
 
+  // The frame that the last piece ended in, or that failed.
+  struct Frame {
+    u64 input = 0;
+    u64 yield = 0;
+    bool has_checksum = false;
+  };
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] bool within_frame() const { return !lost_ && wanted_ != 0; }
+
   // What is wrong with the stream if it ends here.
   std::optional<Finding> finish();
 
  private:
   void open_chunk(Piece& piece);
+  void follow_frame(Bytes input);
   [[nodiscard]] bool between_blocks() const;
 
   std::unique_ptr<ZSTD_DCtx_s, size_t (*)(ZSTD_DCtx_s*)> context_;
@@ -52,6 +65,7 @@ class Inflater {
   bool chunk_yielded_ = false;
   bool chunk_ended_frame_ = false;  // After it had yielded something.
   bool lost_ = false;
+  Frame frame_;
 };
 
 }  // namespace perfref

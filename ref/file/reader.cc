@@ -37,11 +37,6 @@ class Reader::State final : public Listener {
     }
   }
 
-  [[nodiscard]] std::string part_name(size_t part) const {
-    if (part > 0) return input.parts[part - 1].name;
-    return input.is_directory ? "data" : "";
-  }
-
   void on_fault(const Finding& fault) override {
     if (status) status = tl::unexpected(in_this_part(fault));
     listener_->on_fault(in_this_part(fault));
@@ -60,7 +55,7 @@ class Reader::State final : public Listener {
   using End = RecordStream::End;
 
   [[nodiscard]] Finding in_this_part(Finding finding) const {
-    finding.place.part = part_name(record_.part);
+    finding.place.part = input.name_of(record_.part);
     return finding;
   }
 
@@ -212,7 +207,7 @@ const Container& Reader::container() const { return state_->container; }
 const Input& Reader::input() const { return state_->input; }
 
 Place Reader::place_of(const RawRecord& record) const {
-  return {.part = state_->part_name(record.part),
+  return {.part = input().name_of(record.part),
           .offset = record.offset,
           .inner_offset = record.compressed ? std::optional(record.inner_offset) : std::nullopt,
           .record = record.number,

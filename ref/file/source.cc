@@ -52,6 +52,28 @@ class MemorySource final : public Source {
   Bytes bytes_;
 };
 
+class View final : public Source {
+ public:
+  View(Source& source, u64 start, Patches patches)
+      : source_(&source), start_(start), patches_(std::move(patches)) {}
+
+  size_t read_some(u64 offset, std::span<u8> into) override {
+    const size_t count = source_->read_some(saturating_add(start_, offset), into);
+    for (const auto& [at, bytes] : patches_) {
+      const u64 end = std::min(at + bytes.size(), offset + count);
+      for (u64 i = std::max(at, offset); i < end; ++i) into[i - offset] = bytes[i - at];
+    }
+    return count;
+  }
+
+  [[nodiscard]] std::optional<u64> size() const override { return *source_->size() - start_; }
+
+ private:
+  Source* source_;
+  u64 start_;
+  Patches patches_;
+};
+
 std::unique_ptr<Source> open_source(const Path& path) {
   return file_source(Descriptor::open(path, O_RDONLY), printable(path.native()));
 }
@@ -89,6 +111,10 @@ std::unique_ptr<Source> file_source(Descriptor file, std::string name) {
 }
 
 std::unique_ptr<Source> memory_source(Bytes bytes) { return std::make_unique<MemorySource>(bytes); }
+
+std::unique_ptr<Source> view_of(Source& source, u64 start, Patches patches) {
+  return std::make_unique<View>(source, start, std::move(patches));
+}
 
 std::unique_ptr<Source> spool(Bytes start, Source& pipe) {
   Descriptor copy = Descriptor::scratch_file();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -27,6 +28,10 @@ class Source {
 std::unique_ptr<Source> file_source(Descriptor file, std::string name);
 std::unique_ptr<Source> memory_source(Bytes bytes);
 
+// Another source's bytes from `start` on, with some of them replaced. It must outlast the view.
+using Patches = std::map<u64, Buffer>;
+std::unique_ptr<Source> view_of(Source& source, u64 start = 0, Patches patches = {});
+
 // Copies a pipe, of which `start` has been read already, to a scratch file.
 std::unique_ptr<Source> spool(Bytes start, Source& pipe);
 
@@ -41,6 +46,12 @@ struct Input {
   std::unique_ptr<Source> main;
   bool is_directory = false;
   std::vector<Part> parts;  // data.0, data.1 and so on.
+
+  // Part 0 is the main file, which has no name unless it lies in a directory.
+  [[nodiscard]] std::string name_of(size_t part) const {
+    if (part > 0) return parts[part - 1].name;
+    return is_directory ? "data" : "";
+  }
 };
 
 // A file, a directory, or "-" for standard input.

@@ -1,26 +1,11 @@
 #include "perfref/rewrite/convert.h"
 
 #include "perfref/rewrite/for_reader.h"
-#include "perfref/rewrite/progress.h"
 #include "perfref/rewrite/redact.h"
 #include "perfref/rewrite/swap.h"
 
 namespace perfref {
 namespace {
-
-class Observer final : public Listener {
- public:
-  Observer(ProgressMeter meter, Ledger& ledger) : meter_(std::move(meter)), ledger_(ledger) {}
-
-  void on_progress(u64 bytes_read) override { meter_.advance(bytes_read); }
-  void on_oddity(const Finding& oddity) override {
-    ledger_.note(Effect::dropped, "text after the last record", oddity.place);
-  }
-
- private:
-  ProgressMeter meter_;
-  Ledger& ledger_;
-};
 
 // The byte order changes last, so that no other stage need care what it is.
 Stages choose_stages(const ConvertOptions& options, const Metadata& metadata,
@@ -38,21 +23,6 @@ Stages choose_stages(const ConvertOptions& options, const Metadata& metadata,
   return stages;
 }
 
-void copy_records(Reader& reader, Feed& feed) {
-  const Status& status = reader.status();
-  for (const RawRecord* record = reader.next(); record != nullptr && status;
-       record = reader.next()) {
-    feed.add_record(*record);
-    if (is_kernel_record(record->type)) continue;
-    for (bool more = true; more;) {
-      const Bytes piece = reader.next_payload();
-      feed.add_payload(piece);
-      more = !piece.empty();
-    }
-  }
-  must(status);
-}
-
 }  // namespace
 
 Result<Ledger> convert(const OpenInput& open_input, const ConvertOptions& options,
@@ -66,8 +36,9 @@ Result<Ledger> convert(const OpenInput& open_input, const ConvertOptions& option
     }
     Ledger ledger;
     ledger.accepts_harm = options.force;
-    Observer observer({input, progress}, ledger);
-    Reader reader = must(Reader::open(std::move(input), &observer));
+    ProgressMeter meter(input, progress);
+    StrayTextListener listener(meter, ledger);
+    Reader reader = must(Reader::open(std::move(input), &listener));
     Feed feed(reader.metadata(), options.form,
               choose_stages(options, reader.metadata(), std::move(lineage)), ledger);
     feed.start(reader.input(), reader.container(), open_output);

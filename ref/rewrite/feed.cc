@@ -52,13 +52,8 @@ void Feed::add_feature(FeatureId id, Buffer section) {
   first_->add_feature(id, std::move(section));
 }
 
-// A record may be padded, and a section may not.
 void Feed::add_padded_feature(FeatureId id, Bytes section) {
-  if (Feature feature{.id = id}; decode_feature(section, feature, metadata_.context())) {
-    const Bytes extra = feature.extra.value_or(Bytes());
-    if (extra.size() < 8 && all_zero(extra)) section = section.first(section.size() - extra.size());
-  }
-  add_feature(id, Buffer(section.begin(), section.end()));
+  add_feature(id, without_padding(id, section, metadata_.context()));
 }
 
 void Feed::add_other(const RawRecord& record) {
@@ -72,14 +67,10 @@ void Feed::add_other(const RawRecord& record) {
   if (record.type == RecordType::header_attr) {
     Record declared;
     if (decode_record(record.bytes, declared, metadata_.context())) return add_new_events();
-  } else if (record.type == RecordType::header_feature && body.size() >= sizeof(FeatureId)) {
-    const auto id = load<FeatureId>(body.data(), metadata_.order);
-    const Bytes section = body.subspan(sizeof id);
-    if (metadata_.has(id) && (!section.empty() || is_flag(id)))
-      return add_padded_feature(id, section);
-    if (!section.empty()) {
-      return ledger_.count(Effect::dropped, 1, "record", "of a feature whose id is impossible");
-    }
+  } else if (const std::optional<FeatureId> id = carried_feature(record, metadata_.order)) {
+    return add_padded_feature(*id, body.subspan(sizeof(FeatureId)));
+  } else if (record.type == RecordType::header_feature && body.size() != sizeof(FeatureId)) {
+    return ledger_.count(Effect::dropped, 1, "record", "of a feature whose id is impossible");
   } else if (record.type == RecordType::header_tracing_data &&
              metadata_.dialect != Dialect::simpleperf) {
     tracing_data_.emplace();
@@ -96,6 +87,10 @@ void Feed::add_payload(Bytes piece) {
   } else if (const Buffer whole = *std::exchange(tracing_data_, {}); !whole.empty()) {
     add_padded_feature(FeatureId::tracing_data, whole);
   }
+}
+
+void StrayTextListener::on_oddity(const Finding& oddity) {
+  ledger_.note(Effect::dropped, "text after the last record", oddity.place);
 }
 
 }  // namespace perfref

@@ -1,8 +1,9 @@
 // The start of a rewrite. It takes a recording's layout and compression off its content.
 #pragma once
 
-#include "perfref/file/container.h"
+#include "perfref/file/reader.h"
 #include "perfref/rewrite/destination.h"
+#include "perfref/rewrite/progress.h"
 
 namespace perfref {
 
@@ -15,8 +16,46 @@ struct FormRequest {
   std::optional<bool> attrs_after_data;
 };
 
-// All of this throws a Failure.
-class Feed {
+// Takes a recording's records in reading order. All of this throws a Failure.
+class RecordConsumer {
+ public:
+  virtual ~RecordConsumer() = default;
+  virtual void add_record(const RawRecord& record) = 0;
+
+  // Follows each record that is not the kernel's: first the pieces, if any, then an empty one.
+  virtual void add_payload(Bytes piece) = 0;
+};
+
+// Throws the reader's first fault.
+void copy_records(Reader& reader, std::derived_from<RecordConsumer> auto& consumer) {
+  const Status& status = reader.status();
+  for (const RawRecord* record = reader.next(); record != nullptr && status;
+       record = reader.next()) {
+    consumer.add_record(*record);
+    if (is_kernel_record(record->type)) continue;
+    for (bool more = true; more;) {
+      const Bytes piece = reader.next_payload();
+      consumer.add_payload(piece);
+      more = !piece.empty();
+    }
+  }
+  must(status);
+}
+
+// Follows a reader's progress, and notes the one thing that it passes over without a fault.
+class StrayTextListener final : public Listener {
+ public:
+  StrayTextListener(ProgressMeter& meter, Ledger& ledger) : meter_(meter), ledger_(ledger) {}
+
+  void on_progress(u64 bytes_read) override { meter_.advance(bytes_read); }
+  void on_oddity(const Finding& oddity) override;
+
+ private:
+  ProgressMeter& meter_;
+  Ledger& ledger_;
+};
+
+class Feed final : public RecordConsumer {
  public:
   // The metadata is the reader's, and has learned from each record by the time that it comes here.
   Feed(const Metadata& metadata, const FormRequest& request, Stages stages, Ledger& ledger)
@@ -24,14 +63,13 @@ class Feed {
 
   void start(const Input& input, const Container& container, OpenRecording open);
 
-  void add_record(const RawRecord& record) {
+  void add_record(const RawRecord& record) override {
     if (is_kernel_record(record.type)) [[likely]]
       return first_->add_record(record);
     add_other(record);
   }
 
-  // Follows each record that is not the kernel's: first the pieces, if any, then an empty one.
-  void add_payload(Bytes piece);
+  void add_payload(Bytes piece) override;
   void finish() { first_->finish(); }
 
  private:
