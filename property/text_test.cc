@@ -2,6 +2,7 @@
 #include "perfref/text/assemble.h"
 #include "perfref/text/diff.h"
 #include "perfref/text/dump.h"
+#include "perfref/text/escape.h"
 #include "support.h"
 #include "witness_examples.h"
 
@@ -98,7 +99,8 @@ TEST(Dump, EveryRecordAndFeatureComesBackByteForByte) {
 TEST(Dump, OddTextIsEscapedAndSurvives) {
   for (const Wire& name :
        {Wire().cstr8("a\xff\xfe"), Wire().cstr8("\x1b[2J\"\\\xc2\x9b"),
-        Wire().raw({"ab\0junk!", 8}), Wire().raw("no-nul!!"), Wire().raw({"unpadded\0", 9})}) {
+        Wire().raw({"ab\0junk!", 8}), Wire().raw("no-nul!!"), Wire().raw({"unpadded\0", 9}),
+        Wire().cstr8("a\"b"), Wire().cstr8("a\\n"), Wire().cstr8("a\x7f")}) {
     const std::string text = dumped(one_event().add(comm(name)).file());
     for (const char c : text) EXPECT_TRUE(c == '\n' || (c >= ' ' && c <= '~')) << text;
     EXPECT_TRUE(gave(read_all(assembled(text)), comm(name).bytes()));
@@ -110,6 +112,17 @@ TEST(Dump, ARecordThatDoesNotDecodeSurvives) {
   const std::string text = dumped(one_event().add(cut).file());
   EXPECT_TRUE(contains(text, R"("opaque":true,"data":"0100000000000000")"));
   EXPECT_TRUE(gave(read_all(assembled(text)), cut.bytes()));
+}
+
+TEST(Dump, ARecordOfNoKnownEventSurvives) {
+  const Wire stray = Wire().u64(3).record(9, 2);
+  const std::string text = dumped(Recording()
+                                      .event({.sample_type = witness::kIdentifier, .ids = {1}})
+                                      .event({.sample_type = witness::kIdentifier, .ids = {2}})
+                                      .add(stray)
+                                      .file());
+  EXPECT_TRUE(gave(read_all(assembled(text)), stray.bytes()));
+  EXPECT_TRUE(gave(read_all(assembled(dumped(Recording().add(stray).pipe()))), stray.bytes()));
 }
 
 TEST(Dump, FiltersAndSorts) {
@@ -145,6 +158,59 @@ TEST(Dump, KeepsTheCutsOfChunksAndTheRecordsBetweenThem) {
   EXPECT_EQ(again.yields, std::vector<u64>({35, 4, 25}));
 }
 
+TEST(Dump, GivesThePlaceOfEachRecord) {
+  const Wire packed = witness::compressed(81, witness::zstd_frame(samples(2).bytes()));
+  const std::string file = one_event().add(sample(1)).add(packed).file();
+  const std::string text = dumped(file, {.offsets = true});
+  EXPECT_TRUE(contains(text, R"("record":0,"offset":248})"));
+  EXPECT_TRUE(contains(text, R"("offset":280,"inner_offset":32})"));
+  EXPECT_EQ(assembled(text), assembled(dumped(file)));
+  EXPECT_EQ(values_of("type", dumped(file, {.time_order = true})),
+            Strings({"header", "attr", "SAMPLE", "SAMPLE", "SAMPLE"}));
+  EXPECT_EQ(values_of("type", dumped(file, {.types = {RecordType::compressed}})),
+            Strings({"header", "attr", "COMPRESSED"}));
+}
+
+TEST(Dump, KeepsPayloadsLongerThanItsBuffer) {
+  const Wire trace = Wire().u64(300000).zeros(32).record(71).raw(witness::noise(300000));
+  const Wire tracing = Wire().u32(8).u32(0).record(66).raw("8 bytes.");
+  const std::string file =
+      Recording().event({.ids = {1}}).add(trace).add(tracing).add(sample(1)).file();
+  EXPECT_TRUE(assembled(dumped(file)) == file);
+}
+
+TEST(Dump, MarksEachPartOfADirectory) {
+  const ScratchDirectory scratch;
+  one_event().directory(scratch / "dir", {Wire(), sample(1), Wire()});
+  Reader reader = must(Reader::open(scratch / "dir"));
+  std::string text;
+  must(dump(reader, {}, [&](std::string_view lines) { text += lines; }));
+  EXPECT_EQ(values_of("type", text),
+            Strings({"header", "attr", "feature", "part", "part", "SAMPLE", "part"}));
+}
+
+TEST(Dump, KeepsWhatHasNoNameOrNoNumberInJson) {
+  const auto scale = [](u64 bits) { return Wire().u64(1).u64(1).u64(bits).record(78); };
+  const Wire odd_cpu = Wire().u32(1).u32(0xdead).record(9, 2);
+  const std::string file =
+      Recording()
+          .event({.sample_type = witness::kCpu, .flags = u64{1} << 50 | 3 << 15, .ids = {1}})
+          .add(scale(0x7ff8000000000001))
+          .add(scale(u64{1} << 63))
+          .add(scale(0))
+          .add(odd_cpu)
+          .add(Wire().u64(1).cstr8("text").record(32778))
+          .feature(7, Wire().u8(1))
+          .file();
+  const std::string text = dumped(file);
+  for (const char* part : {R"(["precise_ip=3","0x4000000000000"])", R"("0x7ff8000000000001")",
+                           R"("scale":"0x8000000000000000")", R"("cpu_reserved":"adde0000")",
+                           R"("dialect":"simpleperf")", R"("opaque":true,"data":"01")"}) {
+    EXPECT_TRUE(contains(text, part));
+  }
+  EXPECT_EQ(assembled(text), file);
+}
+
 TEST(Assemble, WritesTheBytesOfTheWitness) {
   for (const Order order : kOrders) {
     const std::string header = std::string(R"({"type":"header","endian":")") +
@@ -168,12 +234,13 @@ TEST(Assemble, TakesTextAsPeopleSaveIt) {
 
 TEST(Assemble, GivesARecordTheIdOfItsEvent) {
   const std::string text = dumped(assembled(R"(
-    {"type":"attr","attr":{"sample_type":["IDENTIFIER"]},"ids":[11]}
-    {"type":"attr","attr":{"sample_type":["IDENTIFIER","IP"]},"ids":[22]}
+    {"type":"attr","attr":{"sample_type":["IDENTIFIER"],"flags":["sample_id_all"]},"ids":[11]}
+    {"type":"attr","attr":{"sample_type":["IDENTIFIER","IP"],"flags":["sample_id_all"]},"ids":[22]}
     {"type":"SAMPLE","event":1}
     {"type":"SAMPLE","identifier":22,"ip":1}
+    {"type":"SWITCH","sample_id":{"identifier":22}}
     {"type":"SAMPLE"})"));
-  EXPECT_EQ(values_of("identifier", text), Strings({"22", "22", "11"}));
+  EXPECT_EQ(values_of("identifier", text), Strings({"22", "22", "22", "11"}));
   EXPECT_EQ(values_of("ip", text), Strings({"0x0", "0x1"}));
 }
 
@@ -203,6 +270,34 @@ TEST(Assemble, ReportsAMistakeByLineAndKey) {
            {R"({"type":"SAMPLE",})", "not valid JSON"},
            {R"({"type":"SAMPLE")", "not valid JSON"},
            {"\xff\xfe{", "UTF-16"},
+           {std::string(1, '\0'), "UTF-16"},
+           {"SAMPLE", "one {...} to a line"},
+           {"{\"type\":\"COMM\n\"}", "not valid JSON"},
+           {R"({"type":"SAMPLE","time":1e999})", "not valid JSON"},
+           {R"({"type":"SAMPLE","pid":"7up"})", "expected a whole number"},
+           {R"({"type":"CPU_MAP","mask":[1]})", "left out by a size or version"},
+           {R"({"type":"9x"})", "there is no type"},
+           {R"({"type":"SAMPLE","pid":-2147483649})", "does not fit in 4 bytes"},
+           {R"({"type":"SAMPLE","compressed":1})", "expected true or false"},
+           {R"({"type":"SAMPLE","split":3})", "expected an array"},
+           {R"({"type":"SAMPLE","wire":[]})", "expected an object"},
+           {R"({"type":"SAMPLE","set":4})", "an object of fields"},
+           {R"({"type":"SAMPLE","dialect":"x"})", "expected perf or simpleperf or hiperf"},
+           {R"({"type":"EXIT","sample_id":1})", "expected an object"},
+           {R"({"type":"COMM","comm":1})", "expected a string"},
+           {R"({"type":"COMM","comm":"eight888","set":{"comm":1}})", "no such number"},
+           {R"({"type":"EVENT_UPDATE","kind":1,"scale":"big"})", "its bits in hex"},
+           {R"({"type":"SCHEDSTAT_CPU","counts":[1]})", "the layout calls for 6"},
+           {R"({"type":"COMPRESSED","level":23})", "the levels are 1 to 22"},
+           {R"({"type":"COMPRESSED","level":-1})", "the levels are 1 to 22"},
+           {R"({"type":"COMPRESSED","frame":"shut"})", "expected ended or open"},
+           {R"({"type":"attr","attr":{"size":5000}})", "the limit is"},
+           {R"({"type":"attr","attr":{"flags":["precise_ip=4"]}})", "does not fit in its bits"},
+           {R"({"type":"feature"})", R"(key "feature": it is missing)"},
+           {R"({"type":"feature","feature":22,"entries":[{"bits":"0xffffffffff"}]})", "more than"},
+           {R"({"type":"bytes","data":"zz"})", "bytes in hex"},
+           {R"({"type":"bytes","data":12})", "bytes in hex"},
+           {R"({"type":"truncate"})", R"(key "size": it is missing)"},
            {too_deep, "nested more than"},
            {too_long, "the most is 65535"},
        }) {
@@ -213,10 +308,52 @@ TEST(Assemble, ReportsAMistakeByLineAndKey) {
   }
 }
 
-TEST(Assemble, RefusesALaterVersion) {
-  const Result<std::string> result = try_assembling(R"({"type":"header","version":2})");
-  ASSERT_FALSE(result);
-  EXPECT_TRUE(contains(result.error().message, "reads version 1"));
+TEST(Assemble, RefusesAStartThatItCannotUse) {
+  for (const auto& [text, complaint] : std::initializer_list<std::pair<const char*, const char*>>{
+           {R"({"type":"header","version":2})", "reads version 1"},
+           {R"({"type":"header","layout":"tape"})", "expected file or pipe or dir"},
+           {R"({"type":"header","endian":"mixed"})", "expected little or big"},
+           {R"({"type":"header","layout":"pipe"}{"type":"attr","set":{"ids.size":1}})",
+            "no tables"},
+           {R"({"type":"SAMPLE"})", "needs an attr line"},
+           {"# nothing\r", "nothing to assemble"},
+       }) {
+    const Result<std::string> result = try_assembling(text);
+    ASSERT_FALSE(result) << text;
+    EXPECT_TRUE(contains(result.error().message, complaint));
+  }
+}
+
+TEST(Assemble, TakesFlagsAsANumberOrInAnyCase) {
+  const auto with = [](const std::string& flags) {
+    return assembled(R"({"type":"attr","attr":{"sample_type":)" + flags + "}}");
+  };
+  for (const char* same : {"5", R"("0X5")", R"([1,"4"])", R"(["time","ip"])"}) {
+    EXPECT_EQ(with(same), with(R"(["IP","TIME"])")) << same;
+  }
+}
+
+TEST(Assemble, SpreadsAChunkThatOneRecordCannotHold) {
+  const std::string records = noise_records(3, 40000).bytes();
+  const std::string packed = dumped(one_event().add(Wire().raw(records)).file());
+  for (const std::string frame : {"ended", "open"}) {
+    std::string text = with_attr(R"({"type":"COMPRESSED","frame":")" + frame + "\"}");
+    for (const std::string& data : values_of("data", packed)) {
+      text += R"({"type":200,"compressed":true,"data":")" + data + "\"}";
+    }
+    const Reading reading = read_all(assembled(text));
+    EXPECT_TRUE(gave(reading, records));
+    EXPECT_GT(reading.yields.size(), 1U);
+  }
+}
+
+TEST(Assemble, EndsARecordAfterThePlainOnesBeforeIt) {
+  const Reading reading = read_all(assembled(with_attr(R"(
+    {"type":"COMPRESSED","level":1} {"type":"COMPRESSED","level":9}
+    {"type":"SAMPLE","time":1,"ip":4096,"pid":7,"tid":7}
+    {"type":"SAMPLE","time":2,"ip":4096,"pid":7,"tid":7,"compressed":true})")));
+  EXPECT_TRUE(gave(reading, sample(1).bytes() + sample(2).bytes()));
+  EXPECT_EQ(reading.yields, std::vector<u64>({0, 0, 32}));
 }
 
 TEST(Assemble, OverridesFieldsAndBytes) {
@@ -260,6 +397,16 @@ TEST(Assemble, AnEditOfTextOutranksItsOldBytes) {
   std::string text = dumped(one_event().add(comm(Wire().raw({"old\0junk", 8}))).file());
   text.replace(text.find("old"), 3, "new");
   EXPECT_TRUE(gave(read_all(assembled(text)), comm(Wire().cstr8("new")).bytes()));
+}
+
+TEST(Escape, LeavesNothingThatMarkupReads) {
+  EXPECT_EQ(as_markup("<a b='c'>&\"\n\t"), "&#60;a b=&#39;c&#39;&#62;&#38;&#34;\n\t");
+  EXPECT_EQ(as_markup("\x1b\xff\ufffe\uffff\u00e9"), "\ufffd\ufffd\ufffd\ufffd\u00e9");
+}
+
+TEST(Escape, QuotesOnlyTheWordsThatBashWouldChange) {
+  EXPECT_EQ(as_command_line(Strings{"./a-1", "{}", "", "it's $x", "a\\b", "a b\x1b'"}),
+            R"(./a-1 {} '' 'it'\''s $x' 'a\b' $'a b\x1b\x27')");
 }
 
 TEST(Diff, IgnoresLayoutOrderCompressionAndPadding) {

@@ -22,7 +22,7 @@ struct Census {
   std::set<Names> sample_types;
   std::set<Names> read_formats;  // Of events that sample READ.
   std::set<Names> trailers;
-  std::map<std::string, std::set<u32>> attr_sizes;
+  std::map<std::string, std::set<int>> attr_sizes;
   std::set<u64> splits;
 
   Census() {
@@ -42,7 +42,7 @@ struct Census {
       if (line.value("layout", "") == "dir") present.insert("DIR_FORMAT");
       if (type == "feature") present.insert(line["feature"].get<std::string>());
       if (type == "attr") add_attr(line["attr"], is_pipe);
-      if (line.contains("events")) attr_sizes["EVENT_DESC"].insert(line["attr_size"].get<u32>());
+      if (line.contains("events")) attr_sizes["EVENT_DESC"].insert(line["attr_size"].get<int>());
       if (line.contains("split")) splits.insert(line["split"][0].get<u64>());
       if (line.contains("sample_id")) add_trailer(line["sample_id"]);
     }
@@ -53,7 +53,7 @@ struct Census {
 
   void add_attr(const Json& attr, bool is_pipe) {
     if (is_pipe) types.insert("HEADER_ATTR");
-    attr_sizes[is_pipe ? "HEADER_ATTR" : "table"].insert(attr["size"].get<u32>());
+    attr_sizes[is_pipe ? "HEADER_ATTR" : "table"].insert(attr["size"].get<int>());
     const Names fields = names_in(attr, "sample_type");
     sample_types.insert(fields);
     if (fields.contains("READ")) read_formats.insert(names_in(attr, "read_format"));
@@ -92,7 +92,7 @@ TEST(Coverage, HasEveryPartOfTheFormat) {
   EXPECT_EQ(census.read_formats.size(), size_t{1} << kReadBits.size());
   EXPECT_EQ(census.trailers.size(), 63);  // The empty subset is no trailer at all.
   for (const char* place : {"table", "EVENT_DESC", "HEADER_ATTR"}) {
-    for (const u32 size : {64, 72, 80, 96, 104, 112, 120, 128, 136, 144, 176}) {
+    for (const int size : {64, 72, 80, 96, 104, 112, 120, 128, 136, 144, 176}) {
       EXPECT_TRUE(census.attr_sizes.at(place).contains(size)) << size << " in " << place;
     }
   }

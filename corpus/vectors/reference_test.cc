@@ -39,10 +39,14 @@ void expect_lines(const Strings& expected, const std::vector<Json>& found) {
   }
 }
 
-void expect_content(const Path& path, const Content& content) {
+std::string dumped(const Path& path) {
   std::string text;
   Reader reader = must(Reader::open(path));
   must(dump(reader, {}, [&](std::string_view lines) { text += lines; }));
+  return text;
+}
+
+void expect_content(const std::string& text, const Content& content) {
   std::vector<Json> events;
   std::vector<Json> records;
   std::map<std::string, Json> features;
@@ -105,7 +109,7 @@ void expect_right(const Vector& vector, const harness::TempDir& scratch) {
     EXPECT_EQ(report.samples, content->samples);
   }
   if (vector.large) return;
-  if (content && content->records) expect_content(path, *content);
+  if (content && content->records) expect_content(dumped(path), *content);
   must(write(vector, scratch / "second"));
   EXPECT_TRUE(bytes_at(path) == bytes_at(scratch / "second")) << "the bytes differ each time";
 }
@@ -122,6 +126,19 @@ void expect_all_right(bool large) {
 
 TEST(Reference, FindsWhatEachSourceStates) { expect_all_right(false); }
 TEST(Reference, ReadsTheLargeVectors) { expect_all_right(true); }
+
+// The topics that are left out vary only fields, and property/ has those.
+TEST(Reference, AssemblesItsOwnDumpOfEachVector) {
+  const harness::TempDir scratch;
+  const std::set<std::string> left_out{"attrs", "read-format", "records", "samples", "trailers"};
+  for (const Vector& vector : all()) {
+    if (!vector.has_content || vector.large || left_out.contains(vector.topic)) continue;
+    must(write(vector, scratch / "first"));
+    const Vector again{.id = vector.id, .source = dumped(scratch / "first")};
+    must(write(again, scratch / "second"));
+    EXPECT_EQ(dumped(scratch / "second"), again.source) << vector.id;
+  }
+}
 
 TEST(Manifest, DescribesTheFilesBesideIt) {
   const harness::TempDir folder;
