@@ -15,12 +15,13 @@ target_compile_definitions(integration-tests PRIVATE
 set_property(SOURCE cli_test.cc PROPERTY COMPILE_DEFINITIONS
   PERFREF_SOURCE="${PROJECT_SOURCE_DIR}")
 if(PERFREF_SANITIZE)
-  set_property(SOURCE cli_test.cc APPEND PROPERTY COMPILE_DEFINITIONS PERFREF_SANITIZED)
+  set_property(SOURCE cli_test.cc readers_test.cc APPEND PROPERTY COMPILE_DEFINITIONS
+    PERFREF_SANITIZED)
 endif()
 target_include_directories(integration-tests PRIVATE ${PROJECT_SOURCE_DIR}/corpus/conform/workload)
 # These tests take longer to optimize than to run.
 target_compile_options(integration-tests PRIVATE -O0)
 target_link_libraries(integration-tests PRIVATE perfref_generator
-  perfref::record GTest::gmock GTest::gtest_main)
+  perfref::record perfref::rewrite perfref_vectors GTest::gmock GTest::gtest_main)
 add_dependencies(integration-tests perfref perfref-fuzz perfref-workload)
 gtest_discover_tests(integration-tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS integration)

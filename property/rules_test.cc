@@ -59,7 +59,7 @@ TEST(Rules, EachHasACase) {
   for (const auto group : kGroups) {
     for (const RuleCase& each : group()) covered.insert(each.rule);
   }
-  // Those about readers have their cases in integration/profiles_test.cc, where perf is the judge.
+  // Those about readers have their cases in integration/readers_test.cc, where perf is the judge.
   for (const RuleInfo& rule : rules()) {
     if (is_about_readers({rule.id})) covered.emplace(rule.id);
   }

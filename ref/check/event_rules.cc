@@ -12,16 +12,22 @@ namespace {
 constexpr u32 kLargestInPerf = 144;
 constexpr auto kKernelSizes = std::to_array<u32>({64, 72, 80, 96, 104, 112, 120, 128, 136, 144});
 
+// What some readers make of the events as a whole.
+struct EventSet {
+  bool only_tracepoints = false;
+  size_t with_counters = 0;  // So far.
+};
+
 class EventRules {
  public:
   EventRules(Inspection& inspection, const Event& event)
       : inspection_(inspection), metadata_(inspection.metadata), event_(event), attr_(event.attr) {}
 
-  void check(const std::set<u64>* tracepoints) {
+  void check(const std::set<u64>* tracepoints, EventSet& set) {
     check_size();
     check_bits();
     check_combinations();
-    if (inspection_.report.samples != 0) check_for_readers();
+    if (inspection_.report.samples != 0) check_for_readers(set);
     if (event_.index != 0) check_agreement(*metadata_.events.first());
     check_ids();
     if (attr_.type == EventType::tracepoint && tracepoints != nullptr &&
@@ -33,6 +39,10 @@ class EventRules {
 
  private:
   void check_size() {
+    if (attr_.size == 0 && metadata_.order == ByteOrder::big) {
+      add("reader.big-endian"_rule, "size", "a big-endian attr has a size of 0",
+          static_cast<u64>(RecordType::header_attr));
+    }
     const u32 size = attr_.wire_size();
     if (std::find(kKernelSizes.begin(), kKernelSizes.end(), size) == kKernelSizes.end()) {
       add("attr.odd-size"_rule, "size",
@@ -82,15 +92,23 @@ class EventRules {
     }
   }
 
-  void check_for_readers() {
+  void check_for_readers(EventSet& set) {
     const bool has_branches = attr_.samples(sample_bit("BRANCH_STACK"));
     if (has_branches && event_.branch_counters) {
       add("reader.branch-counters"_rule, "branch_sample_type", "the branches have counters");
+    }
+    if ((attr_.branch_sample_type & branch_bit("COUNTERS")) != 0 && ++set.with_counters == 2) {
+      add("reader.branch-counters"_rule, "branch_sample_type",
+          "a second event asks for branch counters", 1);
     }
     if (!has_branches && attr_.samples(sample_bit("CALLCHAIN")) &&
         (attr_.branch_sample_type & branch_bit("CALL_STACK")) != 0) {
       add("reader.call-stack"_rule, "branch_sample_type",
           "CALL_STACK is set, but BRANCH_STACK is not sampled");
+    }
+    if (set.only_tracepoints && !attr_.samples(sample_bit("RAW")) &&
+        metadata_.layout != Layout::pipe) {
+      add("reader.tracepoint-raw"_rule, "sample_type", "the tracepoint does not sample RAW");
     }
     if (attr_.simd_regs_enabled != 0 &&
         attr_.samples(sample_bit("REGS_USER") | sample_bit("REGS_INTR"))) {
@@ -111,8 +129,9 @@ class EventRules {
     } else if (event_.in_sample.id != first.in_sample.id ||
                event_.in_trailer.id != first.in_trailer.id) {
       add("attr.id-position"_rule, "sample_type", "the id is not where attr 0 has it");
-    } else if (!event_.in_sample.id && inspection_.report.samples != 0) {
-      add("attr.no-id"_rule, "sample_type", "this event's samples cannot be told from attr 0's");
+    } else if (!event_.in_sample.id) {
+      add(inspection_.report.samples != 0 ? "attr.no-id"_rule : "reader.no-id"_rule, "sample_type",
+          "this event's samples cannot be told from attr 0's");
     }
   }
 
@@ -179,8 +198,11 @@ void check_events(Inspection& inspection) {
           ? metadata.feature<TracingData>(FeatureId::tracing_data).has_value()
           : inspection.reader.status().has_value();
   const std::set<u64> tracepoints = tracepoint_ids(metadata);
+  EventSet set{std::ranges::all_of(metadata.events, [](const Event& event) {
+    return event.attr.type == EventType::tracepoint;
+  })};
   for (const Event& event : metadata.events) {
-    EventRules(inspection, event).check(formats_known ? &tracepoints : nullptr);
+    EventRules(inspection, event).check(formats_known ? &tracepoints : nullptr, set);
   }
 }
 

@@ -100,6 +100,10 @@ class FeatureRules {
       add("feature.leftover"_rule, "extra",
           fmt::format("the section has {} more than its fields", counted(extra.size(), "byte")));
     }
+    const auto* topology = std::get_if<CpuTopology>(&feature.body);
+    if (topology != nullptr && (topology->no_cpus || topology->no_dies) && !extra.empty()) {
+      add("reader.topology-padding"_rule, "extra", "bytes follow an early form of the topology");
+    }
     std::visit([&](const auto& body) { judge(body); }, feature.body);
   }
 

@@ -28,6 +28,10 @@ void ReaderRules::check_rare(const RawRecord& record) {
   if (is_newer_record(record.type)) {
     add("reader.newer-record"_rule, type, record, "type", "this type is newer than perf 6.12");
   }
+  if (metadata_.order == ByteOrder::big &&
+      (record.type == read || record.type == ksymbol || record.type == bpf_event)) {
+    add("reader.big-endian"_rule, type, record, "type", "this type of record is big-endian");
+  }
   if (record.type == header_feature && record.body().size() >= sizeof(FeatureId)) {
     if (load<FeatureId>(record.body().data(), metadata_.order) > FeatureId::cpu_domain_info) {
       add("reader.newer-feature"_rule, 0, record, "feature", "this id is newer than perf 6.12");
@@ -43,6 +47,8 @@ void ReaderRules::check_rare(const RawRecord& record) {
     }
   } else if (record.type == auxtrace && !trace_described_) {
     add("reader.trace"_rule, type, record, "type", "no AUXTRACE_INFO says what this trace is");
+  } else if (record.type == auxtrace && metadata_.layout == Layout::pipe) {
+    add("reader.trace-in-pipe"_rule, 0, record, "type", "a pipe stream holds a hardware trace");
   }
 }
 

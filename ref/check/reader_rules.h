@@ -21,7 +21,7 @@ class ReaderRules {
 
   // For each record but a sample, before it is decoded.
   void check(const RawRecord& record) {
-    if (record.type >= RecordType::callchain_deferred) check_rare(record);
+    if (record.type >= RecordType::ksymbol || record.type == RecordType::read) check_rare(record);
   }
   void finish();
 

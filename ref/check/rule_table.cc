@@ -37,11 +37,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "The producer never finalized the header, so the end of the recording and its features are "
    "missing. perf leaves data.size at 0 until it exits, and reads no samples from such a file. "
    "The whole records that are there are sound.",
-   "perfref stats and dump read all that is there. Stop recorders with SIGINT, and leave room on "
-   "the disk."},
+   "perfref repair recovers them. Stop recorders with SIGINT, and leave room on the disk."},
   {"file.truncated", error, kHeaderC,
    "The header is final, but the file ends before the data or the features that it describes.",
-   "Copy the file again. perfref stats and dump read all that is there."},
+   "Copy the file again, or recover what is there with perfref repair."},
   {"limit.exceeded", error, "docs/limits.md",
    "The recording passes one of perfref's limits, which are far above what real producers write.",
    "Look for a wrong count or size at this place."},
@@ -234,7 +233,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
   {"dialect.private", note, kOurs,
    "The recording holds records or features that only its own producer defines. perf 6.1 and 6.12"
    " stop at such a record.",
-   "Read it with that producer's tools, or with perfref."},
+   "Read it with that producer's tools, or rewrite it with perfref convert --for."},
   {"dialect.malformed", warning, kOurs,
    "A record or feature of a producer's own does not have the layout that perfref knows. Such "
    "layouts change between releases.",
@@ -417,7 +416,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    kConvert},
   {"reader.branch-counters", note, kEvselC,
    "perf 6.1 does not know the counters of a branch stack, and takes them for the fields that "
-   "follow.",
+   "follow. perf 6.12 and 7.3 crash on a branch stack if two events ask for counters.",
    kConvert},
   {"reader.simd-registers", note, kEvselC,
    "No perf up to 7.3 knows the SIMD registers of a sample. It takes them for the fields that "
@@ -428,13 +427,27 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "crashes if that is not sampled.",
    kConvert},
   {"reader.big-endian", note, kSessionC,
-   "A little-endian perf stops at raw data in a big-endian pipe. perf 6.1 and 6.12 also stop at "
-   "its features, and 7.3 refuses a big-endian file that has none.",
+   "A little-endian perf misreads raw data in a big-endian pipe. perf 6.1 and 6.12 also stop at "
+   "its features, and misread big-endian READ, KSYMBOL and BPF_EVENT records, and attrs of size 0. "
+   "perf 7.3 refuses a big-endian file without features.",
    kConvert},
   {"reader.socket-id", note, kHeaderC,
    "perf 6.1 and 6.12 give up on CPU_TOPOLOGY at a socket id above the number of CPUs. They then "
    "miss the later features, such as COMPRESSED.",
    kConvert},
+  {"reader.topology-padding", note, kHeaderC,
+   "perf takes any bytes after an early form of CPU_TOPOLOGY for the start of a later one.",
+   kConvert},
+  {"reader.no-id", note, kEvlistC,
+   "perf refuses a file of several events that sample no id, even if it has no samples.",
+   "Sample IDENTIFIER in every event."},
+  {"reader.tracepoint-raw", note, "tools/perf/util/sort.c",
+   "If all events of a file are tracepoints, perf report sorts by their raw data. It crashes on a "
+   "sample without any.",
+   kConvert},
+  {"reader.trace-in-pipe", note, kSessionC,
+   "perf 6.1 loses its place at an AUXTRACE record of a pipe stream that was saved to a file.",
+   "Rewrite the recording with perfref convert --layout file, or send it to perf through a pipe."},
   {"reader.old-build-id", note, kHeaderC,
    "In a build id entry without a pid, perf takes a letter of the name for the length. perf 6.1 "
    "and 6.12 can crash on it.",

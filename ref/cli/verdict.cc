@@ -128,6 +128,10 @@ std::string as_text(const Verdict& verdict, bool colour) {
   for (const std::string& what : verdict.report->unchecked) {
     text += fmt::format("{}: not checked: {}\n", printable(verdict.path), what);
   }
+  if (const std::optional<Advice>& advice = verdict.advice) {
+    text += fmt::format("{}: {}: {}\n", printable(verdict.path), advice->purpose,
+                        as_command_line(advice->command));
+  }
   const std::string word =
       verdict.passed ? styled("ok", "1;32", colour) : styled("FAILED", "1;31", colour);
   text += fmt::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
@@ -146,6 +150,7 @@ std::string as_json(const std::vector<Verdict>& verdicts) {
       file["records"] = report->records;
       file["samples"] = report->samples;
       file["readers"] = readers_json(verdict);
+      if (verdict.advice) file["advice"] = verdict.advice->command;
     } else {
       file["error"] = report.error().message;
     }

@@ -6,12 +6,19 @@
 
 namespace perfref::cli {
 
+// A command that would help.
+struct Advice {
+  std::string purpose;
+  std::vector<std::string> command;
+};
+
 struct Verdict {
   std::string path;
   Result<Report> report;  // An error if the file could not be checked.
   bool passed = false;
   size_t allowed = 0;               // Findings that --allow took out.
   std::vector<Forecast> forecasts;  // One for each profile.
+  std::optional<Advice> advice;
 };
 
 std::string as_text(const Verdict& verdict, bool colour);

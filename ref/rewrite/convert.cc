@@ -9,12 +9,13 @@ namespace {
 
 // The byte order changes last, so that no other stage need care what it is.
 Stages choose_stages(const ConvertOptions& options, const Metadata& metadata,
-                     std::optional<std::set<i32>> lineage) {
+                     std::optional<std::set<i32>> lineage, Ledger& ledger) {
   Stages stages;
   std::optional<ByteOrder> order = options.order;
   if (options.reader != nullptr) {
     stages = stages_for(*options.reader);
-    order = order_for_readers(options.form.layout.value_or(metadata.layout), order);
+    order = order_for(*options.reader, options.form.layout.value_or(metadata.layout),
+                      metadata.order, order, ledger);
   }
   if (!options.selection.is_all())
     stages.push_back(cut_stage(options.selection, std::move(lineage)));
@@ -40,7 +41,7 @@ Result<Ledger> convert(const OpenInput& open_input, const ConvertOptions& option
     StrayTextListener listener(meter, ledger);
     Reader reader = must(Reader::open(std::move(input), &listener));
     Feed feed(reader.metadata(), options.form,
-              choose_stages(options, reader.metadata(), std::move(lineage)), ledger);
+              choose_stages(options, reader.metadata(), std::move(lineage), ledger), ledger);
     feed.start(reader.input(), reader.container(), open_output);
     copy_records(reader, feed);
     feed.finish();

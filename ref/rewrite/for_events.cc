@@ -7,23 +7,45 @@
 namespace perfref {
 namespace {
 
+constexpr u64 kCounters = branch_bit("COUNTERS");
+
 class EventFitting final : public Stage {
  public:
   explicit EventFitting(const Profile& reader) : reader_(reader) {}
 
  private:
+  void on_form(Form form) override {
+    fitted_.order = form.order;
+    next().set_form(std::move(form));
+  }
+
   void on_event(HeaderAttr event) override {
     event.attr = fitted(event.attr);
-    fitted_.push_back(make_event(event.attr));
+    if ((event.attr.branch_sample_type & kCounters) != 0 && std::exchange(has_counters_, true) &&
+        !reader_.reads("reader.branch-counters"_rule, 1)) {
+      event.attr.branch_sample_type &= ~kCounters;
+      ledger().note(Effect::dropped, "COUNTERS, from all attrs but the first that has it");
+    }
+    only_tracepoints_ &= event.attr.type == EventType::tracepoint;
+    if (only_tracepoints_ && !event.attr.samples(sample_bit("RAW")) &&
+        metadata().layout != Layout::pipe) {
+      event.attr.sample_type |= sample_bit("RAW");
+      ledger().note(Effect::changed,
+                    "the samples of tracepoints without raw data, to have an empty field for it");
+    }
+    fitted_.add_event(event.attr, {});
     next().add_event(std::move(event));
   }
 
   void on_feature(FeatureId id, Buffer section) override {
+    if (id == FeatureId::group_desc) fitted_.set_feature(id, section);
     auto described = id == FeatureId::event_desc ? metadata().feature<EventDesc>(id) : std::nullopt;
     if (!described) return next().add_feature(id, std::move(section));
     described->attr_size = Attr::kFirstSize;
-    for (EventDesc::Entry& entry : described->events) {
+    for (size_t index = 0; EventDesc::Entry & entry : described->events) {
       entry.attr = fitted(entry.attr);
+      if (index < fitted_.events.size())
+        entry.attr.sample_type = fitted_.events[index++].attr.sample_type;
       entry.slack = {};
       described->attr_size = std::max(described->attr_size, entry.attr.wire_size());
     }
@@ -37,6 +59,7 @@ class EventFitting final : public Stage {
       if (needed_size(attr) > reader_.largest_attr) note_unknown("attr fields");
       attr = resized(attr, reader_.largest_attr);
     }
+    attr.size = attr.wire_size();
     const Attr before = attr;
     attr.flags &= reader_.attr_flags;
     attr.branch_sample_type &= reader_.branch_bits;
@@ -58,20 +81,20 @@ class EventFitting final : public Stage {
   void on_record(const RawRecord& raw) override {
     if (raw.type != RecordType::sample) return next().add_record(raw);
     const Event& event = *metadata().event_of(raw);
-    Event& fitted = fitted_[event.index];
-    fitted.branch_counters =
-        event.branch_counters && (reader_.branch_bits & branch_bit("COUNTERS")) != 0;
+    const Event& fitted = fitted_.events[event.index];
     const bool loses_counters = fitted.branch_counters != event.branch_counters &&
                                 event.attr.samples(sample_bit("BRANCH_STACK"));
-    const bool shrinks = loses_counters || fitted.attr.sample_type != event.attr.sample_type;
-    if (!shrinks && !event.attr.samples(sample_bit("REGS_USER") | sample_bit("REGS_INTR"))) {
+    const bool differs = loses_counters || fitted.attr.sample_type != event.attr.sample_type;
+    if (!differs && !event.attr.samples(sample_bit("REGS_USER") | sample_bit("REGS_INTR"))) {
       return next().add_record(raw);
     }
+    if (fitted.attr.samples(~event.attr.sample_type) && spare_words(raw) == 0)
+      return drop(raw, "with no room for raw data");
     Record& record = *decoder_.decode(raw, &event);
     auto& sample = std::get<Sample>(record.body);
     constexpr u64 kSimd = decltype(sample.regs_user)::kAbiSimd;
     const bool loses_simd = ((sample.regs_user.abi | sample.regs_intr.abi) & kSimd) != 0;
-    if (!shrinks && !loses_simd) return next().add_record(raw);
+    if (!differs && !loses_simd) return next().add_record(raw);
     sample.regs_user.abi &= ~kSimd;
     sample.regs_intr.abi &= ~kSimd;
     lost_counters_ |= loses_counters;
@@ -80,7 +103,7 @@ class EventFitting final : public Stage {
   }
 
   void on_finish() override {
-    if (lost_counters_) note_unknown("branch counters");
+    if (lost_counters_) ledger().note(Effect::dropped, "the branch counters of samples");
     if (lost_simd_) note_unknown("SIMD registers");
   }
 
@@ -90,7 +113,9 @@ class EventFitting final : public Stage {
 
   const Profile& reader_;
   RecordDecoder decoder_{metadata()};
-  std::vector<Event> fitted_;
+  Metadata fitted_;
+  bool has_counters_ = false;
+  bool only_tracepoints_ = true;  // So far.
   bool lost_counters_ = false;
   bool lost_simd_ = false;
 };

@@ -89,6 +89,7 @@ class FeatureFitting final : public Stage {
   [[nodiscard]] std::optional<Buffer> mended(FeatureId id, Bytes section) const {
     Feature feature{.id = id};
     if (!decode_feature(section, feature, kept_.context())) return std::nullopt;
+    feature.extra.reset();
     if (auto* cpus = std::get_if<NrCpus>(&feature.body)) {
       cpus->available = std::max(cpus->available, cpus->online);
     } else if (auto* ids = std::get_if<BuildIds>(&feature.body)) {

@@ -17,12 +17,17 @@ Stages stages_for(const Profile& reader) {
   return stages;
 }
 
-std::optional<ByteOrder> order_for_readers(Layout layout, std::optional<ByteOrder> asked) {
-  if (layout != Layout::pipe) return asked;
-  if (asked == ByteOrder::big) {
-    fail(kUsageError, "perf stops at the features or the raw data of a big-endian pipe",
+std::optional<ByteOrder> order_for(const Profile& reader, Layout layout, ByteOrder present,
+                                   std::optional<ByteOrder> asked, Ledger& ledger) {
+  if (layout == Layout::pipe && asked == ByteOrder::big) {
+    fail(kUsageError, "perf trips on the features or the raw data of a big-endian pipe",
          "Give --layout file, or leave --endian out.");
   }
+  const bool takes_big =
+      layout != Layout::pipe &&
+      reader.reads("reader.big-endian"_rule, static_cast<u64>(RecordType::ksymbol));
+  if (asked || present == ByteOrder::little || takes_big) return asked;
+  ledger.note(Effect::changed, "the byte order, to little-endian");
   return ByteOrder::little;
 }
 
@@ -30,9 +35,10 @@ void audit(const Report& of_output, const Profile& reader, Ledger& ledger) {
   const Forecast result = forecast(of_output, reader);
   if (result.reaction == Reaction::reads) return;
   const Finding& worst = result.obstacles.front().finding;
-  ledger.note(Effect::harmed,
-              fmt::format("{} still {} the result: {} ({})", reader.title(),
-                          reaction_verb(result.reaction), worst.message, worst.rule.id));
+  ledger.note(
+      Effect::harmed,
+      fmt::format("{} still {} the result: {} (`perfref explain {}` has a remedy)", reader.title(),
+                  reaction_verb(result.reaction), worst.message, worst.rule.id));
 }
 
 }  // namespace perfref

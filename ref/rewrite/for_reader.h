@@ -9,8 +9,9 @@ namespace perfref {
 // These come before any other stage.
 Stages stages_for(const Profile& reader);
 
-// The byte order that a reader needs this layout to have. Throws a Failure if another is asked for.
-std::optional<ByteOrder> order_for_readers(Layout layout, std::optional<ByteOrder> asked);
+// The byte order to write, unless it stays. Throws a Failure if no reader takes the one asked for.
+std::optional<ByteOrder> order_for(const Profile& reader, Layout layout, ByteOrder present,
+                                   std::optional<ByteOrder> asked, Ledger& ledger);
 
 // Notes as harm whatever the reader would still trip on in the finished output.
 void audit(const Report& of_output, const Profile& reader, Ledger& ledger);
