@@ -148,7 +148,27 @@ TEST_F(PublicRecordings, AreSoundUnlessUnfinished) {
   }
 }
 
-TEST_F(PublicRecordings, DamagedOnesGiveTheirTrueCauseFirst) {
+TEST_F(PublicRecordings, KeepTheirSamplesAndMeaningWhenRewritten) {
+  const TempDir directory;
+  for (auto& row : manifest()) {
+    SCOPED_TRACE(row["file"]);
+    const std::string repaired = directory / "repaired";
+    ASSERT_LE(run({kPerfref, "repair", row["file"], "-o", repaired}).status, 1);
+    const Json verdict = Json::parse(run({kPerfref, "check", "--json", repaired}).out)["files"][0];
+    EXPECT_EQ(verdict["passed"], true);
+    EXPECT_EQ(verdict["samples"], std::stoull(row["samples"]));
+    if (row["note"].find("unfinished") != std::string::npos) continue;
+    EXPECT_EQ(run({kPerfref, "diff", row["file"], repaired}).status, 0);
+    const std::string packed = directory / "packed";
+    ASSERT_EQ(run({kPerfref, "convert", row["file"], "-o", packed, "--compress", "zstd"}).status, 0);
+    EXPECT_EQ(run({kPerfref, "diff", row["file"], packed}).status, 0);
+    const Outcome redacted = run({kPerfref, "convert", packed, "-o", repaired, "--redact", "--json"});
+    EXPECT_EQ(Json::parse(redacted.out)["samples"], verdict["samples"]);
+    EXPECT_EQ(run({kPerfref, "check", repaired}).status, 0);
+  }
+}
+
+TEST_F(PublicRecordings, DamagedOnesGiveTheirTrueCauseFirstAndAreRepaired) {
   for (const auto& [name, rule, samples] : {
            std::tuple("valid-z-unreadable", "compressed.empty", 41),
            std::tuple("lost-tail-z", "compressed.cut-block", 5),
@@ -165,6 +185,15 @@ TEST_F(PublicRecordings, DamagedOnesGiveTheirTrueCauseFirst) {
     EXPECT_EQ(verdict["findings"][0]["rule"], rule);
     EXPECT_EQ(verdict["passed"], std::string_view(name).starts_with("valid"));
     EXPECT_EQ(verdict["samples"], samples);
+
+    const TempDir directory;
+    const std::string repaired = directory / "repaired";
+    const bool ends_in_a_part = std::string_view(name).starts_with("disk") || samples == 5;
+    EXPECT_EQ(run({kPerfref, "repair", file, "-o", repaired}).status, ends_in_a_part ? 1 : 0);
+    EXPECT_EQ(run({kPerfref, "check", repaired}).status, 0);
+    for (const std::string& perf : perfs()) {
+      EXPECT_THAT(perf_counts(perf, repaired), testing::ContainsRegex("SAMPLE events: +" + std::to_string(samples) + " ")) << perf;
+    }
   }
 }
 

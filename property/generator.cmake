@@ -5,5 +5,6 @@ add_library(perfref_generator STATIC
 target_include_directories(perfref_generator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(perfref_generator PUBLIC perfref::file)
 
-add_library(perfref_laws STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/generator_laws.cc)
-target_link_libraries(perfref_laws PUBLIC perfref_generator perfref::check perfref::text)
+add_library(perfref_laws STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/generator_laws.cc
+  ${CMAKE_CURRENT_LIST_DIR}/rewrite_laws.cc)
+target_link_libraries(perfref_laws PUBLIC perfref_generator perfref::rewrite perfref::text)

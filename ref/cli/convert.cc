@@ -109,6 +109,15 @@ ConvertOptions options_of(const ConvertCommand& command) {
   return options;
 }
 
+// A fault that has no place, or lies at the very start, is not damage to a recording.
+Finding with_remedy(Finding fault) {
+  if (fault.place.offset.value_or(0) != 0) {
+    fault.cause += fault.cause.empty() ? "" : " ";
+    fault.cause += "Run perfref repair first, to recover what is whole.";
+  }
+  return fault;
+}
+
 }  // namespace
 
 int run_convert(const ConvertCommand& command) {
@@ -117,9 +126,9 @@ int run_convert(const ConvertCommand& command) {
   Result<Ledger> ledger = [&] {
     Progress progress(command.file);
     return convert([&] { return open_input(command.file); }, options, rewriting.opener(),
-                   [&](u64 done, u64 total) { progress.show(done, total); });
+                   Rewriting::watcher(progress));
   }();
-  if (!ledger) return complain(ledger.error(), command.file);
+  if (!ledger) return complain(with_remedy(ledger.error()), command.file);
   if (const auto staged = rewriting.staged();
       staged && options.reader != nullptr && !ledger->refuses()) {
     audit(must(check(*staged)), *options.reader, *ledger);

@@ -12,8 +12,8 @@ int run_repair(const RepairCommand& command) {
   if (!layout && rewriting.writes_stream()) layout = Layout::pipe;
   Result<Ledger> ledger = attempt([&] {
     Progress progress(command.file);
-    return must(repair(open_input(command.file), layout, rewriting.opener(),
-                       [&](u64 done, u64 total) { progress.show(done, total); }));
+    return must(
+        repair(open_input(command.file), layout, rewriting.opener(), Rewriting::watcher(progress)));
   });
   // A status of 1 would promise a valid output.
   if (!ledger) {

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perfref/cli/terminal.h"
+#include <csignal>
+
 #include "perfref/text/json_string.h"
 
 namespace perfref::cli {
@@ -23,6 +24,25 @@ bool is_standard_output(const std::string& path) {
 bool names_stream(const Path& path) {
   std::error_code reported_on_creating;
   return path == "-" || is_other(status(path, reported_on_creating));
+}
+
+volatile std::sig_atomic_t asked_to_stop = 0;
+
+// The second one has its usual effect.
+void catch_once(int number, void (*handler)(int)) {
+  struct sigaction action{};
+  if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
+  action.sa_handler = handler;
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  sigaction(number, &action, nullptr);
+}
+
+// Ctrl-C is how a recorder at the other end of a pipe is stopped, and then its last records are
+// still to come. Otherwise the work stops at its next step, so that its temporary file is removed.
+void catch_signals(const std::string& input) {
+  if (names_stream(input == "-" ? "/dev/stdin" : input)) return catch_once(SIGINT, [](int) {});
+  for (const int number : {SIGINT, SIGTERM, SIGHUP})
+    catch_once(number, [](int) { asked_to_stop = 1; });
 }
 
 std::string as_lines(const Ledger& ledger, const std::string& output) {
@@ -68,6 +88,14 @@ Rewriting::Rewriting(std::string input, std::string output)
   if (takes_standard_output_ && isatty(STDOUT_FILENO) == 1) {
     fail(kUsageError, "a recording is not for a terminal", "Give -o a file, or use a pipe.");
   }
+  if (!is_stream_ || names_stream(input_)) catch_signals(input_);
+}
+
+ProgressHandler Rewriting::watcher(Progress& progress) {
+  return [&progress](u64 done, u64 total) {
+    if (asked_to_stop != 0) fail(kSystemError, "stopped by a signal");
+    progress.show(done, total);
+  };
 }
 
 OpenRecording Rewriting::opener() {

@@ -91,8 +91,9 @@ class Repair {
     note_rewritten(report_, ledger_);
     const Outline start = damaged_ ? mended_outline(input_, ledger_) : declared_outline();
     Outline outline = survey(start);
-    // The first survey has believed the frames that then failed.
-    if (hindsight_.is_news()) outline = survey(start);
+    // The first survey has believed bytes that then proved wrong.
+    if (!hindsight_.failed_frames.empty() || !hindsight_.stream_ends.empty())
+      outline = survey(start);
     if (damaged_ && outline.events.empty() && !outline.features.contains(FeatureId::event_desc)) {
       refuse();
     }

@@ -65,8 +65,11 @@ class FeatureFinder {
     for (size_t i = 1; i < count; ++i) {
       if (entry(table, i).offset != entry(table, i - 1).end()) return false;
     }
-    return count >= kConvincing ||
-           entry(table, count - 1).end() - position.nominal == file_size_ - position.actual;
+    return count >= kConvincing || ends_file(table, position);
+  }
+
+  [[nodiscard]] bool ends_file(Bytes table, Position position) const {
+    return entry(table, bitmap_.count() - 1).end() - position.nominal == file_size_ - position.actual;
   }
 
   [[nodiscard]] std::optional<Position> search(u64 data_start) const {
@@ -76,10 +79,12 @@ class FeatureFinder {
       const Buffer block = file_.read(start, std::min(kBlock + kLargestTable, file_size_ - start));
       for (size_t at = 0; at < kBlock && at + kSectionSize <= block.size(); ++at) {
         const u64 first = load<u64>(&block[at], order_);
-        const u64 nominal = is_close_after(first, start + at) ? start + at : declared_;
-        if (!is_close_after(first, nominal)) continue;
-        const Position position{start + at, nominal};
-        if (is_orderly(Bytes(block).subspan(at), position)) return position;
+        if (!is_close_after(first, start + at) && !is_close_after(first, declared_)) continue;
+        const Bytes table = Bytes(block).subspan(at);
+        const Position moved{start + at, declared_};
+        const Position in_place{start + at, start + at};
+        if (is_orderly(table, in_place) && !ends_file(table, moved)) return in_place;
+        if (is_orderly(table, moved)) return moved;
       }
     }
     return std::nullopt;

@@ -1,6 +1,6 @@
 #include "perfref/rewrite/repair_salvage.h"
 
-#include "perfref/rewrite/repair_unpacker.h"
+#include "perfref/rewrite/repair_streams.h"
 
 namespace perfref {
 namespace {
@@ -17,7 +17,7 @@ class FileSalvager {
         end_(range.end()),
         job_(job),
         scanner_(job.metadata),
-        unpacker_(input, job) {}
+        streams_(input, job) {}
 
   void run() {
     while (position_ < end_) {
@@ -36,7 +36,8 @@ class FileSalvager {
         take_record(step);
       }
     }
-    unpacker_.finish();
+    streams_.finish();
+    job_.meter.advance(unreported_);
   }
 
  private:
@@ -61,7 +62,7 @@ class FileSalvager {
     job_.ledger.count(Effect::dropped, step.size, "byte",
                       is_tail ? "after the last whole record" : "of damage between records",
                       place_in(input_, step.record));
-    if (step.size > RecordHeader::kSize && !is_tail) unpacker_.miss_chunk();
+    if (step.size > RecordHeader::kSize && !is_tail) streams_.miss_chunk();
   }
 
   void take_record(const Scanner::Step& step) {
@@ -69,9 +70,9 @@ class FileSalvager {
     job_.consumer.add_record(record);
     bool is_borne_out = true;
     if (is_compressed_record(record.type)) {
-      is_borne_out = unpacker_.add(record, step.kind == Verdict::cut_wrapper);
+      is_borne_out = streams_.add(record, step.kind == Verdict::cut_wrapper);
     } else if (step.kind == Verdict::odd_record) {
-      unpacker_.miss_chunk();  // It may be a compressed record whose type is damaged.
+      streams_.miss_chunk();  // It may be a compressed record whose type is damaged.
     }
     if (step.kind == Verdict::resized && is_borne_out) note_resized(input_, record, job_.ledger);
     if (!is_kernel_record(record.type)) copy_payload(payload_size(record, job_.metadata.context()));
@@ -95,7 +96,7 @@ class FileSalvager {
   u64 end_;
   const Salvage& job_;
   Scanner scanner_;
-  Unpacker unpacker_;
+  Streams streams_;
   Buffer block_;
   Bytes ahead_;  // From the position on.
   u64 unreported_ = 0;
@@ -115,6 +116,10 @@ Place place_in(const Input& input, const RawRecord& record) {
   return {.part = input.name_of(record.part),
           .offset = record.offset,
           .inner_offset = record.compressed ? std::optional(record.inner_offset) : std::nullopt};
+}
+
+void note_joined(const Input& input, const RawRecord& wrapper, Ledger& ledger) {
+  ledger.count(Effect::rebuilt, 1, "zstd stream", "joined to another", place_in(input, wrapper));
 }
 
 void note_resized(const Input& input, const RawRecord& record, Ledger& ledger) {

@@ -8,21 +8,14 @@
 
 namespace perfref {
 
-// A frame's checksum comes after its content, so only a later pass can leave that content out.
-class Hindsight {
- public:
+// What one pass finds out too late to act on, for the next to know beforehand.
+struct Hindsight {
   // The file, the compressed record in which a frame first yields, and that record's yield so far.
   using Frame = std::tuple<size_t, u64, u64>;
 
-  void condemn(const Frame& frame) { has_news_ |= failed_.insert(frame).second; }
-  [[nodiscard]] bool has_failed(const Frame& frame) const { return failed_.contains(frame); }
-
-  // Whether anything was learned since the last call.
-  bool is_news() { return std::exchange(has_news_, false); }
-
- private:
-  std::set<Frame> failed_;
-  bool has_news_ = false;
+  std::set<Frame> failed_frames;  // A checksum comes after the content that it covers.
+  // The file and the compressed record before which one of several joined streams ends.
+  std::multiset<std::pair<size_t, u64>> stream_ends;
 };
 
 struct Salvage {
@@ -38,6 +31,7 @@ void salvage(const Input& input, Section data, const Salvage& job);
 
 // Where a record of the input lies.
 Place place_in(const Input& input, const RawRecord& record);
+void note_joined(const Input& input, const RawRecord& wrapper, Ledger& ledger);
 void note_resized(const Input& input, const RawRecord& record, Ledger& ledger);
 
 }  // namespace perfref

@@ -150,7 +150,14 @@ std::optional<Scanner::Step> Scanner::resize_wrapper(const Sight& sight,
   record.bytes = bytes.first(resumes.value_or(bytes.size()));
   const size_t size = record.bytes.size();
   if (!resumes && !window_.is_last) return std::nullopt;
-  if (!resumes && sight.fit == Fit::partial) return Step{Kind::cut_wrapper, size, record};
+  // A block that zstd could not shrink holds records as they are, but never a compressed one.
+  const auto is_outer = [&](size_t at) {
+    if (look(at).record.type == RecordType::finished_round) at += kHeaderSize;
+    return at == bytes.size() || is_compressed_record(look(at).record.type);
+  };
+  if (sight.fit == Fit::partial && !(resumes && is_outer(*resumes))) {
+    return Step{Kind::cut_wrapper, bytes.size(), sight.record};
+  }
   bool agrees = sight.size < kHeaderSize || size < sight.size;
   if (record.type == RecordType::compressed2) {
     agrees = is_exact(record);

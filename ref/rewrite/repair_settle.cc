@@ -5,6 +5,7 @@
 #include "perfref/check/inspection.h"
 #include "perfref/check/profiles.h"
 #include "perfref/format/encoder.h"
+#include "perfref/rewrite/tracepoints.h"
 
 namespace perfref {
 namespace {
@@ -54,6 +55,7 @@ class Settler {
     }
     if (std::optional<Finding> obstacle = obstacle_in(outline_)) fail(std::move(*obstacle));
     shrink_described_attrs();
+    if (damaged_) complete_tracing_data();
     if (outline_.is_compressed && !outline_.features.contains(FeatureId::compressed)) {
       ledger_.note(Effect::rebuilt, "feature COMPRESSED, without which perf does not decompress");
     }
@@ -84,8 +86,8 @@ class Settler {
          feature<EventDesc>(FeatureId::event_desc).value_or(EventDesc()).events) {
       copies.push_back({entry.attr, entry.ids});
     }
-    drop_repeated_events();
-    if (!copies.empty() && (outline_.events.empty() || obstacle_in(outline_))) {
+    if (outline_.layout == Layout::pipe) drop_repeated_events();
+    if (copies.size() > outline_.events.size() || (!copies.empty() && obstacle_in(outline_))) {
       outline_.events = copies;
       ledger_.note(Effect::rebuilt, "the attrs, from their copies in EVENT_DESC");
     }
@@ -155,6 +157,14 @@ class Settler {
       described->attr_size = std::max(described->attr_size, entry.attr.wire_size());
     }
     if (shrunk) outline_.features[FeatureId::event_desc] = encode(*described, context_);
+  }
+
+  void complete_tracing_data() {
+    Metadata metadata;
+    outline_.describe_to(metadata);
+    if (auto section = completed_tracing_data(metadata, metadata.events, ledger_)) {
+      outline_.features[FeatureId::tracing_data] = std::move(*section);
+    }
   }
 
   // Features depend on each other, so all are judged again once one has gone.

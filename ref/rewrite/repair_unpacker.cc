@@ -13,18 +13,17 @@ bool Unpacker::add(const RawRecord& wrapper, bool is_cut) {
     room_.resize(kRoom);
   }
   wrapper_ = {.offset = wrapper.offset, .part = wrapper.part};
-  was_cut_ = is_cut;
   Bytes chunk = chunk_of(wrapper, is_cut);
-  if (as_text(chunk).starts_with(kZstdMagic) && inflater_->within_frame()) {
-    const bool is_whole = end_stream();
+  if (is_interrupted_by(wrapper)) {
     if (inflater_->frame().has_checksum) {
       give_up_frame();
-    } else if (is_whole) {
-      job_.ledger.count(Effect::rebuilt, 1, "zstd stream", "joined to the end of another",
-                        place_in(input_, wrapper_));
+    } else {
+      end_stream();
+      note_joined(input_, wrapper_, job_.ledger);
     }
     lose_stream();
   }
+  was_cut_ = is_cut;
   if (lost_) {
     const size_t skipped = std::min(as_text(chunk).find(kZstdMagic), chunk.size());
     drop(skipped, "compressed byte", "in the rest of a damaged zstd frame");
@@ -34,6 +33,12 @@ bool Unpacker::add(const RawRecord& wrapper, bool is_cut) {
   }
   inflate(chunk);
   return !lost_;
+}
+
+bool Unpacker::is_interrupted_by(const RawRecord& wrapper) const {
+  Cursor cursor(wrapper.body(), job_.metadata.order);
+  if (wrapper.type == RecordType::compressed2) cursor.take(sizeof(u64));
+  return inflater_ && inflater_->within_frame() && as_text(cursor.rest()).starts_with(kZstdMagic);
 }
 
 Bytes Unpacker::chunk_of(const RawRecord& wrapper, bool is_cut) {
@@ -71,7 +76,7 @@ void Unpacker::take(Bytes output, u64 earlier_yield) {
     const size_t before = output.size() - of_frame;
     frame_ = {wrapper_.part, wrapper_.offset, earlier_yield + before};
     frame_start_ = position_ + waiting_.size() + before;
-    if (job_.hindsight.has_failed(frame_)) {
+    if (job_.hindsight.failed_frames.contains(frame_)) {
       append(waiting_, output.first(before));
       give_up_frame();
       return lose_stream();
@@ -86,7 +91,10 @@ void Unpacker::scan(bool is_last) {
   bool is_astray = false;
   while (!ahead.empty() && !is_astray) {
     Scanner::Step step = scanner_->next({ahead, is_last});
-    if (step.kind == Verdict::needs_more) break;
+    if (step.kind == Verdict::needs_more) {
+      doubts_ += step.size == Scanner::kLookahead ? 1 : 0;
+      break;
+    }
     // A frame may start within a record whose first part was lost. Any other damage in a frame
     // without a checksum shows that zstd is decoding the wrong bytes.
     const bool is_damage = step.kind >= Verdict::resized;
@@ -112,8 +120,18 @@ void Unpacker::pass_on(Scanner::Step step) {
                              place_in(input_, record));
   }
   if (step.kind == Verdict::resized) note_resized(input_, record, job_.ledger);
+  ++records_;
+  doubts_ += step.kind != Verdict::record || goes_back_in_time(record) ? 1 : 0;
   job_.consumer.add_record(record);
   if (!is_kernel_record(record.type)) job_.consumer.add_payload({});
+}
+
+// One ring's records are in time order, but for those that an interrupt has overtaken.
+bool Unpacker::goes_back_in_time(const RawRecord& record) {
+  constexpr u64 kLongestOvertaking = 1'000'000;
+  const Event* event = job_.metadata.context(record).event;
+  const auto time = event != nullptr ? job_.metadata.time_of(record, *event) : std::nullopt;
+  return time && saturating_add(*time, kLongestOvertaking) < std::exchange(time_, *time);
 }
 
 void Unpacker::miss_chunk() {
@@ -133,18 +151,17 @@ void Unpacker::finish() {
   scan(true);
 }
 
-// False if the stream stops within a block or a compressed record.
-bool Unpacker::end_stream() {
+void Unpacker::end_stream() {
   const std::optional<Finding> fault = inflater_->finish();
-  const bool is_cut = was_cut_ || (fault && fault->rule == "compressed.cut-block"_rule);
-  if (is_cut) drop(1, "zstd block", "cut short");
-  return !is_cut;
+  if (was_cut_ || (fault && fault->rule == "compressed.cut-block"_rule)) {
+    drop(1, "zstd block", "cut short");
+  }
 }
 
 void Unpacker::give_up_frame() {
   const Inflater::Frame& frame = inflater_->frame();
   if (frame.has_checksum) {
-    if (frame.yield != 0) job_.hindsight.condemn(frame_);
+    if (frame.yield != 0) job_.hindsight.failed_frames.insert(frame_);
     return drop(1, "zstd frame", "with a checksum that does not vouch for its content");
   }
   drop(1, "zstd frame", "from the first block that does not decode");
@@ -159,6 +176,7 @@ void Unpacker::lose_stream() {
   inflater_->lose_stream();
   scanner_.emplace(job_.metadata);
   lost_ = true;
+  ++doubts_;
   restart_ = position_;
 }
 

@@ -1,0 +1,474 @@
+// Each kind of damage, done to the witness's bytes, and exactly what repair makes of it.
+#include "rewriting.h"
+#include "rule_cases.h"
+
+namespace perfref::test {
+namespace {
+
+using witness::compressed;
+using witness::integer_at;
+using witness::noise;
+using witness::patched;
+using witness::zstd_flushes;
+using witness::zstd_frame;
+
+// Where things lie in a file with one event and no ids.
+constexpr size_t kDataSizeAt = 48;
+constexpr size_t kBitmapAt = 72;
+constexpr size_t kFirstRecord = 248;
+constexpr size_t kSample = 32;
+constexpr size_t kSizeAt = 6;
+
+Outcome repaired(std::string_view bytes) { return Outcome(generator::repaired(one_file(bytes))); }
+
+std::string refusal(std::string_view bytes) {
+  const auto result = generator::repaired(one_file(bytes));
+  return result ? "none" : std::string(result.error().rule.id);
+}
+
+// The samples from `first` up to `end`, of a run that starts at 0.
+std::string run(size_t first, size_t end) { return samples(end).bytes().substr(first * kSample); }
+
+std::string file_of(std::string_view records) {
+  return one_event().add(Wire().raw(records)).file();
+}
+std::string killed(const std::string& file) { return patched(file, kDataSizeAt, 8, 0); }
+
+Recording with_features(Recording recording, Order order = Order::little) {
+  return recording.feature(3, Wire(order).str("host"))
+      .feature(4, Wire(order).str("6.1"))
+      .feature(7, Wire(order).u32(2).u32(2))
+      .feature(10, Wire(order).u64(4096))
+      .feature(11, Wire(order).u32(1).str("perf"));
+}
+
+const Recording kUsual = with_features(one_event().add(samples(20)));
+constexpr size_t kTable = kFirstRecord + 20 * kSample;
+
+void expect_all_of(const Recording& recording, const std::string& damaged) {
+  const Outcome outcome = repaired(damaged);
+  EXPECT_TRUE(outcome.lossless()) << outcome.says("?").message();
+  EXPECT_NO_THROW(generator::require_same_meaning(one_file(recording.file()), outcome.files()));
+}
+
+std::string wrapped(const Strings& chunks, u32 type = 81) {
+  std::string records;
+  for (const std::string& chunk : chunks) records += compressed(type, chunk).bytes();
+  return records;
+}
+
+std::string compressed_file(const Strings& chunks, u32 type = 81) {
+  return one_event().compression().add(Wire().raw(wrapped(chunks, type))).file();
+}
+
+TEST(Repair, FinishesAKilledFileWithoutLoss) {
+  const Outcome outcome = repaired(killed(kUsual.file()).substr(0, kTable));
+  EXPECT_TRUE(outcome.has_records(run(0, 20)));
+  EXPECT_TRUE(outcome.lossless());
+  EXPECT_TRUE(outcome.says("rebuilt the header"));
+}
+
+TEST(Repair, FindsTheFeaturesThatWereWrittenBeforeTheHeader) {
+  expect_all_of(kUsual, killed(kUsual.file()));
+}
+
+TEST(Repair, TakesNoPartialTrailerForRecords) {
+  const Outcome outcome =
+      repaired(killed(file_of(run(0, 20))) + std::string(80, '\0') + Wire().str("host").bytes());
+  EXPECT_TRUE(outcome.has_records(run(0, 20)));
+  EXPECT_TRUE(outcome.says("dropped 148 bytes after the last whole record"));
+}
+
+TEST(Repair, GivesTheWholeRecordsAndFeaturesOfACutAtEveryByte) {
+  const std::string file = with_features(one_event().add(samples(4))).file();
+  for (size_t size = kFirstRecord + kSample; size < file.size(); ++size) {
+    const Outcome outcome = repaired(file.substr(0, size));
+    ASSERT_TRUE(outcome.has_records(run(0, std::min<size_t>((size - kFirstRecord) / kSample, 4))))
+        << size;
+    ASSERT_FALSE(outcome.lossless()) << size;
+    ASSERT_EQ(outcome.feature(3).empty(), size < kFirstRecord + 4 * kSample + 80 + 68) << size;
+  }
+}
+
+TEST(Repair, DerivesAnyOneWrongFieldOfTheHeader) {
+  for (const Order order : kOrders) {
+    const Wire records = Wire(order).u64(1).record(9).add(Wire(order).u64(2).record(9));
+    const Recording recording =
+        with_features(Recording(order)
+                          .event({.sample_type = witness::kIdentifier, .ids = {1}})
+                          .event({.config = 1, .sample_type = witness::kIdentifier, .ids = {2}})
+                          .add(records),
+                      order);
+    const size_t lowest = order == Order::big ? 7 : 0;
+    for (const size_t field : {0, 8, 16, 24, 32, 40, 48}) {
+      for (const auto& [byte, bits] : {std::pair(0, 4), std::pair(1, 1), std::pair(5, 0x40)}) {
+        SCOPED_TRACE(testing::Message() << "field " << field << ", byte " << byte);
+        std::string file = recording.file();
+        file[field + (lowest ^ byte)] ^= static_cast<char>(bits);
+        expect_all_of(recording, file);
+      }
+    }
+  }
+}
+
+TEST(Repair, DerivesAnAttrsOwnSize) {
+  for (const u64 size : {56, 4096}) expect_all_of(kUsual, patched(kUsual.file(), 108, 4, size));
+}
+
+TEST(Repair, DerivesTheEndOfTheDataFromTheFeatureTable) {
+  for (const int error : {-64, -32, -16, -1, 1, 16, 32, 1 << 20}) {
+    SCOPED_TRACE(error);
+    expect_all_of(kUsual, patched(kUsual.file(), kDataSizeAt, 8, 20 * kSample + error));
+  }
+  const Recording single = one_event().add(samples(20)).feature(3, Wire().str("host"));
+  expect_all_of(single, killed(single.file()));
+  const Recording table_last = one_event().add(samples(20)).attrs_after_data();
+  expect_all_of(table_last, patched(table_last.file(), kDataSizeAt, 8, 20 * kSample - 8));
+}
+
+TEST(Repair, DerivesAnEntryOfTheFeatureTableFromItsNeighbours) {
+  for (size_t word = 0; word < 10; ++word) {
+    SCOPED_TRACE(word);
+    if (word == 1) continue;  // Nothing precedes the first section.
+    expect_all_of(kUsual, patched(kUsual.file(), kTable + 8 * word, 8, u64{1} << 40));
+  }
+}
+
+TEST(Repair, DerivesAWrongBitOfTheBitmap) {
+  const u64 bitmap = integer_at(kUsual.file(), kBitmapAt, 8);
+  for (const int bit : {1, 7, 9}) {
+    SCOPED_TRACE(bit);
+    expect_all_of(kUsual, patched(kUsual.file(), kBitmapAt, 8, bitmap ^ u64{1} << bit));
+  }
+}
+
+TEST(Repair, KeepsTheRecordsWhenTheFeatureTableIsNoise) {
+  const Outcome outcome = repaired(kUsual.file().replace(kTable, 80, noise(80)));
+  EXPECT_TRUE(outcome.has_records(run(0, 20)));
+  EXPECT_TRUE(outcome.says("dropped 5 features cut off or misplaced: HOSTNAME, OSRELEASE"));
+}
+
+TEST(Repair, DropsOnlyTheFeatureThatIsDamaged) {
+  const Outcome outcome = repaired(patched(kUsual.file(), kTable + 80, 4, 1000));
+  EXPECT_TRUE(outcome.says("dropped feature HOSTNAME, in which"));
+  EXPECT_EQ(outcome.feature(4), Wire().str("6.1").bytes());
+}
+
+TEST(Repair, TakesAttrsAndIdsFromEventDesc) {
+  const witness::Event first{.sample_type = witness::kIdentifier, .ids = {1}};
+  const witness::Event second{.sample_type = witness::kIdentifier, .ids = {2}};
+  Wire described = Wire().u32(2).u32(128);
+  described.add(first.attr()).u32(1).str("a").u64(1).add(second.attr()).u32(1).str("b").u64(2);
+  const Wire records = Wire().u64(2).record(9).add(Wire().u64(1).record(9));
+  const Recording recording =
+      Recording().event(first).event(second).add(records).feature(12, described);
+  constexpr size_t kAttr = 120;
+  expect_all_of(recording, patched(recording.file(), kAttr + 128, 8, 1 << 20));
+  expect_all_of(recording, patched(recording.file(), 104, 8, 2));
+  expect_all_of(recording,
+                patched(recording.file(), kAttr + 24, 8, witness::kIdentifier | 1 << 30));
+  const std::string table_last = Recording(recording).attrs_after_data().file();
+  expect_all_of(recording, table_last.substr(0, table_last.size() - 100));
+}
+
+TEST(Repair, DropsTheRecordsOfAnIdThatTwoEventsList) {
+  const Wire kept = Wire().u64(2).record(9);
+  const Outcome outcome = repaired(Recording()
+                                       .event({.sample_type = witness::kIdentifier, .ids = {1}})
+                                       .event({.sample_type = witness::kIdentifier, .ids = {1, 2}})
+                                       .add(Wire().u64(1).record(9).add(kept))
+                                       .file());
+  EXPECT_TRUE(outcome.has_records(kept.bytes()));
+  EXPECT_TRUE(outcome.says("dropped 1 sample of no known event"));
+}
+
+TEST(Repair, TakesTextOutOfAPipeWhereverItIs) {
+  const std::string text = "[ perf record: Woken up 1 times to write data ]\n";
+  const std::string front = one_event().add(samples(5)).pipe();
+  for (const std::string& pipe :
+       {front + run(5, 9) + text, text + front + run(5, 9), front + text + run(5, 9),
+        front + run(5, 9) + std::string(1 << 21, 'x')}) {
+    const Outcome outcome = repaired(pipe);
+    EXPECT_TRUE(outcome.has_records(run(0, 9)));
+    EXPECT_FALSE(outcome.lossless());
+    EXPECT_EQ(outcome.reader().metadata().layout, Layout::file);
+  }
+}
+
+TEST(Repair, ReadsAPipeThatArrivesInPiecesOrTwice) {
+  const std::string pipe = Recording().event({.ids = {1}}).add(samples(3)).pipe();
+  Files files;
+  const std::string twice = patched(pipe, 8, 8, 17) + pipe;
+  u64 reached = 0;
+  must(repair(
+      as_pipe(twice, 7), Layout::pipe,
+      [&](Layout) -> Output {
+        return [&](const std::string& name) { return memory_sink(files[name]); };
+      },
+      [&](u64 done, u64) { reached = std::max(reached, done); }));
+  EXPECT_TRUE(gave(read_all(generator::input_of(files)), run(0, 3) + run(0, 3)));
+  EXPECT_EQ(read_through(generator::input_of(files)).metadata().events.size(), 1);
+  EXPECT_GT(reached, twice.size() * 9 / 10);
+}
+
+TEST(Repair, DerivesTheSizeOfARecord) {
+  for (const size_t index : {0, 9, 19}) {
+    for (const u64 size : {0, 7, 24, 40, 64, 96, 0xffff}) {
+      SCOPED_TRACE(testing::Message() << "record " << index << ", size " << size);
+      expect_all_of(kUsual,
+                    patched(kUsual.file(), kFirstRecord + index * kSample + kSizeAt, 2, size));
+    }
+  }
+  const std::string records = run(0, 3) + witness::finished_round().bytes() + run(3, 6);
+  EXPECT_TRUE(
+      repaired(file_of(patched(records, 3 * kSample + kSizeAt, 2, 0))).has_records(records));
+}
+
+// A sample's last bytes are zeros, so zeros that start within those change nothing.
+TEST(Repair, LosesOnlyTheRecordsThatDamageTouches) {
+  for (const std::string& damage : {noise(90), std::string(90, '\xff'), std::string(90, '\0')}) {
+    for (size_t start = 5 * kSample; start < 6 * kSample; ++start) {
+      SCOPED_TRACE(testing::Message() << "from " << start << ", " << int{damage[0]});
+      const std::string records = run(0, 20).replace(start, damage.size(), damage);
+      std::string expected;
+      for (size_t i = 0; i < 20; ++i) {
+        if (records.substr(i * kSample, kSample) == run(i, i + 1)) expected += run(i, i + 1);
+      }
+      ASSERT_TRUE(repaired(file_of(records)).has_records(expected));
+    }
+  }
+}
+
+TEST(Repair, FindsRecordsAndFeaturesAfterBytesAreLostOrAdded) {
+  constexpr size_t kAt = kFirstRecord + 5 * kSample + 12;
+  for (const std::string& file :
+       {kUsual.file().erase(kAt, 13), kUsual.file().insert(kAt, noise(3 * kMiB))}) {
+    const Outcome outcome = repaired(file);
+    EXPECT_TRUE(outcome.has_records(run(0, 5) + run(6, 20)));
+    EXPECT_EQ(outcome.feature(3), Wire().str("host").bytes());
+    EXPECT_TRUE(outcome.says("bytes of damage between records"));
+  }
+}
+
+TEST(Repair, TakesNoCopiesInAStackDumpForRecords) {
+  const Wire inner = Wire().u64(0).record(9);
+  const Wire stack = Wire(inner).add(inner).add(inner).u64(~u64{0}).zeros(64);
+  const Wire outer = Wire().u64(stack.size()).add(stack).u64(stack.size()).record(9);
+  const std::string pipe =
+      Recording().event({.sample_type = witness::kStackUser}).add(outer).add(outer).pipe();
+  EXPECT_TRUE(repaired(pipe.substr(0, pipe.size() - 9)).has_records(outer.bytes()));
+}
+
+TEST(Repair, KeepsANewTypeAndDropsAnImpossibleOne) {
+  const std::string novel = noise_records(2, 24).bytes();
+  const Outcome outcome =
+      repaired(file_of(run(0, 3) + novel + run(3, 6) + patched(run(6, 9), 2, 1, 0x40)));
+  EXPECT_TRUE(outcome.has_records(run(0, 3) + novel + run(3, 6) + run(7, 9)));
+  EXPECT_TRUE(outcome.says("remains 2 records of an unknown type"));
+}
+
+TEST(Repair, KeepsWholeTracesAndWideRecords) {
+  const Wire trace = Wire().u64(6 * kMiB).zeros(32).record(71).zeros(6 * kMiB);
+  const std::string records = run(0, 2) + trace.bytes() + run(2, 4);
+  EXPECT_TRUE(
+      repaired(killed(file_of(records + trace.bytes().substr(0, 999)))).has_records(records));
+  const std::string wide = Wire().u32(32778).u16(96).u16(0).zeros(6 * kMiB - 8).bytes() + run(0, 2);
+  EXPECT_TRUE(repaired(killed(file_of(wide))).has_records(wide));
+}
+
+TEST(Repair, RebuildsWhatPerfNeedsToDecompress) {
+  const std::string records =
+      wrapped(zstd_flushes({run(0, 9).substr(0, 50), run(0, 9).substr(50)}), 83);
+  const Outcome outcome =
+      repaired(killed(Recording().event({.size = 144}).add(Wire().raw(records)).file()));
+  EXPECT_TRUE(outcome.has_records(run(0, 9)));
+  EXPECT_TRUE(outcome.lossless());
+  EXPECT_TRUE(outcome.says("rebuilt feature COMPRESSED"));
+  EXPECT_TRUE(must(check(generator::input_of(outcome.files()))).count(Severity::warning) == 0);
+  EXPECT_EQ(outcome.reader().metadata().events[0].attr.size, 128);
+}
+
+TEST(Repair, RewrapsTheChunksThatPerfCannotRead) {
+  const std::string open = zstd_flushes({run(0, 4)}).front();
+  const Outcome outcome = repaired(compressed_file({open.substr(0, 8), open.substr(8)}));
+  EXPECT_TRUE(outcome.has_records(run(0, 4)));
+  EXPECT_TRUE(outcome.says("rebuilt the compressed records"));
+  EXPECT_EQ(read_all(generator::input_of(outcome.files())).yields, std::vector<u64>{4 * kSample});
+}
+
+TEST(Repair, ReadsTheWholeBlocksOfALostTail) {
+  const Strings chunks = zstd_flushes({run(0, 4), run(4, 8) + "\t", run(8, 99)});
+  const std::string last = chunks[1] + chunks[2];
+  const Outcome lost = repaired(compressed_file({chunks[0], last.substr(0, last.size() - 5)}));
+  EXPECT_TRUE(lost.has_records(run(0, 8)));
+  EXPECT_TRUE(lost.says("dropped 1 zstd block cut short"));
+  for (const u32 type : {81, 83}) {
+    const std::string file = killed(file_of(wrapped({chunks[0], last}, type)));
+    EXPECT_TRUE(repaired(file.substr(0, file.size() - 13)).has_records(run(0, 8))) << type;
+  }
+}
+
+TEST(Repair, SeparatesJoinedStreams) {
+  const Strings one = zstd_flushes({run(0, 4), run(4, 8)});
+  const Strings other = zstd_flushes({run(8, 12), run(12, 16)});
+  const Outcome outcome = repaired(compressed_file({one[0], one[1], other[0], other[1]}));
+  EXPECT_TRUE(outcome.has_records(run(0, 16)));
+  EXPECT_TRUE(outcome.lossless());
+}
+
+TEST(Repair, SeparatesStreamsThatWereJoinedInTurns) {
+  const auto stream_of = [](size_t count, unsigned seed) {
+    Strings records;
+    for (unsigned i = 0; i < count; ++i) {
+      const Wire own = Wire().u32(60004).raw(noise(60004, seed + i));
+      const Wire shared = Wire().u32(1004).raw(noise(1004, seed));
+      records.push_back(own.record(9).add(shared.record(9)).bytes());
+    }
+    return std::pair(records, zstd_flushes(records));
+  };
+  const std::array streams{stream_of(75, 100), stream_of(2, 200), stream_of(38, 300)};
+  std::string expected;
+  std::string joined;
+  for (std::array<size_t, 3> next{}; next[0] < 75;) {
+    for (size_t i = 0; i < streams.size(); ++i) {
+      const auto& [records, chunks] = streams.at(i);
+      const size_t full = joined.size() + 2 * kMiB;
+      for (size_t& at = next.at(i); at < chunks.size() && joined.size() < full; ++at) {
+        expected += records[at];
+        joined += compressed(83, chunks[at]).bytes();
+      }
+    }
+  }
+  const Outcome outcome =
+      repaired(Recording().event({.sample_type = witness::kRaw}).add(Wire().raw(joined)).pipe());
+  EXPECT_TRUE(outcome.has_records(expected));
+  EXPECT_TRUE(outcome.lossless());
+}
+
+TEST(Repair, GivesAKilledTracepointAFormat) {
+  const Outcome outcome =
+      repaired(killed(Recording().event({.type = 2, .config = 9}).add(samples(2)).file()));
+  EXPECT_NE(outcome.feature(1).find("ID: 9"), std::string::npos);
+}
+
+TEST(Repair, PassesNothingOfAFrameThatFailsItsChecksum) {
+  const std::string frame = zstd_frame(run(4, 3000));
+  const std::string bad = patched(frame, frame.size() - 4, 4, 0);
+  const std::string before = zstd_frame(run(0, 4));
+  const std::string after = zstd_frame(run(3000, 3004));
+  const std::string most = bad.substr(0, bad.size() - 2);
+  for (const Strings& chunks :
+       {Strings{before, bad, after}, Strings{before + bad, after},
+        Strings{before, most, bad.substr(most.size()) + after}, Strings{before, most, after}}) {
+    const Outcome outcome = repaired(compressed_file(chunks));
+    EXPECT_TRUE(outcome.says("dropped 1 zstd frame with a checksum"));
+    EXPECT_TRUE(outcome.has_records(run(0, 4) + run(3000, 3004)));
+  }
+}
+
+TEST(Repair, GivesOnlyTrueRecordsWhateverByteOfAFrameIsFlipped) {
+  const std::string frame = zstd_frame(run(4, 8));
+  for (size_t i = 0; i < frame.size(); ++i) {
+    const std::string bad = patched(frame, i, 1, integer_at(frame, i, 1) ^ 0x21);
+    const Outcome outcome =
+        repaired(compressed_file({zstd_frame(run(0, 4)), bad, zstd_frame(run(8, 12))}));
+    ASSERT_TRUE(outcome.has_records(outcome.lossless() ? run(0, 12) : run(0, 4) + run(8, 12))) << i;
+  }
+}
+
+TEST(Repair, ResumesWithinAFrameThatStartsInARecord) {
+  const std::string all = run(0, 12);
+  const Outcome outcome = repaired(
+      compressed_file({zstd_frame(all.substr(0, 70)), noise(40), zstd_frame(all.substr(140))}));
+  EXPECT_TRUE(outcome.has_records(run(0, 2) + run(5, 12)));
+}
+
+TEST(Repair, GivesUpAStreamWithoutChecksumOnceItIsDamaged) {
+  const Strings chunks = zstd_flushes({run(0, 4), run(4, 8), run(8, 12), run(12, 16)});
+  const std::string good = wrapped({chunks[0]});
+  const std::string rest = wrapped({chunks[2], chunks[3]});
+  const std::string second = wrapped({chunks[1]});
+  for (const std::string& damaged :
+       {std::string(second.size(), '\0'), patched(second, 0, 1, 91), patched(second, 8, 1, 0xff)}) {
+    const Outcome outcome = repaired(killed(file_of(good + damaged + rest)));
+    EXPECT_EQ(outcome.ledger().samples, 4);
+    EXPECT_TRUE(outcome.says("in the rest of a damaged zstd frame"));
+  }
+  const std::string astray = run(0, 4) + noise(24) + run(4, 8);
+  EXPECT_TRUE(repaired(killed(compressed_file(zstd_flushes({astray})))).has_records(run(0, 4)));
+  EXPECT_TRUE(repaired(killed(compressed_file({zstd_frame(astray)}))).has_records(run(0, 8)));
+  EXPECT_TRUE(
+      repaired(file_of(good + std::string(8, '\0') + second + rest)).has_records(run(0, 16)));
+}
+
+TEST(Repair, SaysWhatAChecksumNeverCovered) {
+  const std::string open = zstd_flushes({run(0, 4)}).front();
+  const Outcome outcome =
+      repaired(compressed_file({patched(open, 4, 1, integer_at(open, 4, 1) | 4)}));
+  EXPECT_TRUE(outcome.has_records(run(0, 4)));
+  EXPECT_TRUE(outcome.says("remains the records of a zstd frame that ends before its checksum"));
+}
+
+TEST(Repair, DerivesTheSizesOfACompressedRecord) {
+  const Strings chunks = zstd_flushes({run(0, 40), run(40, 80), run(80, 90), run(90, 99)});
+  for (const u32 type : {81, 83}) {
+    const size_t second = wrapped({chunks[0]}, type).size();
+    for (const size_t field : {kSizeAt, size_t{type == 83 ? 8U : 6U}}) {
+      for (const u64 size : {0, 24, 60000}) {
+        const Outcome outcome =
+            repaired(killed(file_of(patched(wrapped(chunks, type), second + field, 2, size))));
+        EXPECT_TRUE(outcome.has_records(run(0, 99))) << type << " " << field << " " << size;
+        EXPECT_TRUE(outcome.lossless());
+      }
+    }
+  }
+}
+
+TEST(Repair, UnwrapsASizeThatWrappedRound) {
+  const std::string records = noise_records(3, 30000).bytes();
+  const std::string frame = zstd_frame(records);
+  const Wire wrapper = Wire().u32(81).u16(0).u16((frame.size() + 8) % 65536).raw(frame);
+  EXPECT_TRUE(repaired(file_of(wrapper.bytes() + run(0, 2))).has_records(records + run(0, 2)));
+}
+
+TEST(Repair, MendsEachFileOfADirectory) {
+  const std::string main = one_event().add(samples(1)).file();
+  const Outcome outcome(
+      generator::repaired({{"data", buffer(main)},
+                           {"data.0", buffer(run(1, 4) + "\t")},
+                           {"data.1", buffer(wrapped(zstd_flushes({run(4, 8)})))}}));
+  EXPECT_TRUE(outcome.has_records(run(0, 8)));
+  EXPECT_EQ(outcome.files().size(), 3);
+  EXPECT_EQ(outcome.ledger().entries().front().place.part, "data.0");
+  EXPECT_TRUE(
+      repaired(one_event().add(samples(1)).feature(24, Wire().u64(1)).file()).says("data.N"));
+}
+
+TEST(Repair, RefusesWhatCannotBeDecoded) {
+  EXPECT_EQ(refusal(""), "file.empty");
+  EXPECT_EQ(refusal(zstd_frame(kUsual.file())), "file.wrapped");
+  EXPECT_EQ(refusal(kUsual.file().substr(0, 50)), "header.cut");
+  EXPECT_EQ(refusal(kUsual.file().substr(0, 200)), "attr.table-outside");
+  EXPECT_EQ(refusal(Recording().event({.sample_type = 1 << 30}).pipe()), "attr.unknown-layout");
+  EXPECT_EQ(refusal(Recording().event({}).event({}).add(samples(1)).pipe()), "attr.id-position");
+  EXPECT_EQ(refusal(Recording().feature(12, Wire().u32(0).u32(128)).add(samples(1)).pipe()),
+            "attr.none");
+}
+
+TEST(Repair, WritesAValidFileForEveryCaseOfEveryRule) {
+  for (const auto group : {witness::container_cases, witness::event_cases, witness::feature_cases,
+                           witness::framing_cases, witness::compression_cases,
+                           witness::record_cases, witness::meaning_cases}) {
+    for (const witness::RuleCase& each : group()) {
+      if (!each.trigger.directory.empty()) continue;
+      SCOPED_TRACE(each.rule);
+      EXPECT_NO_THROW(generator::require_valid_repair(as_bytes(each.trigger.bytes)));
+      // One twin has types that no producer has, and repair takes those for damage.
+      if (!each.twin.directory.empty() || each.rule == "record.framing-lost") continue;
+      EXPECT_NO_THROW(generator::require_repair_keeps_meaning(one_file(each.twin.bytes)));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace perfref::test
