@@ -174,7 +174,7 @@ Judgement judge_ending(const harness::Outcome& run) {
   constexpr size_t kLastLines = 4;
   if (run.succeeded()) return {};
   Lines details = {to_string(run)};
-  const std::string_view said = run.err.empty() ? run.out : run.err;
+  const std::string_view said = run.err.empty() && !run.out.starts_with('{') ? run.out : run.err;
   const Lines lines = pieces_of(said.substr(said.size() - std::min(said.size(), 8 * kKiB)), "\r\n");
   for (size_t i = lines.size() - std::min(lines.size(), kLastLines); i < lines.size(); ++i) {
     details.push_back(shortened(lines[i], 300));

@@ -67,7 +67,7 @@ constexpr auto kScenarios = std::to_array<Scenario>({
     {"stop/kill-9", kKilled, "linger", 10000, "-m 16", "", Ending::sigkill, true},
     {"stop/kill-9-zstd", kKilled, "linger", 10000, "-m 16 -z", "zstd", Ending::sigkill, true},
     {"stop/size-limit", kLimited, "pinned", 20000, "-m 16", "", Ending::size_limit, true},
-    {"stop/size-limit-zstd", kLimited, "noise", 600, "-z --call-graph dwarf,1024",
+    {"stop/size-limit-zstd", kLimited, "noise", 600, "-m 16 -z --call-graph dwarf,1024",
      "zstd stack-dumps", Ending::size_limit, true},
 });
 // clang-format on
