@@ -3,6 +3,7 @@
 
 #include "expect_always.h"
 #include "property/generator_laws.h"
+#include "support.h"
 
 namespace perfref::generator {
 namespace {
@@ -54,6 +55,39 @@ TEST(Generated, IsTheSameAfterDumpAndAssemble) {
     require_content(again, content);
     const bool is_plain = form.chunking == Chunking::none && !form.always_valid;
     require(!is_plain || again == files, "a plain recording keeps its bytes");
+  });
+}
+
+std::string in_one_file(const Content& content, Form form) {
+  if (form.layout == Layout::directory) form.layout = Layout::pipe;
+  return std::string(as_text(write_files(content, form).at("data")));
+}
+
+TEST(Generated, ReadsTheSameInPiecesOfAnySize) {
+  for_any_recording([](const Content& content, const Form& form) {
+    const std::string file = in_one_file(content, form);
+    const test::Reading pieces =
+        test::read_all(test::as_pipe(file, *rc::gen::inRange<size_t>(1, 300)));
+    RC_ASSERT(static_cast<bool>(gave(pieces, test::read_all(file).records)));
+  });
+}
+
+// Only a pipe that ends between two records has nothing to show that more was to come.
+TEST(Generated, CutAtAnyByteGivesAPrefixAndAFault) {
+  for_any_recording([](const Content& content, const Form& form) {
+    const std::string file = in_one_file(content, form);
+    std::set<u64> between_records;
+    Reader reader = must(Reader::open(test::as_file(file)));
+    while (const RawRecord* record = reader.next()) between_records.insert(record->offset);
+    const std::string records = test::read_all(file).records;
+    Choices cuts(form.seed);
+    for (int i = 0; i < 8; ++i) {
+      const size_t size = cuts.index(file.size());
+      const test::Reading cut = test::read_all(file.substr(0, size));
+      RC_ASSERT(records.starts_with(cut.records));
+      RC_ASSERT(!cut.faults.empty() ||
+                (form.layout != Layout::file && between_records.contains(size)));
+    }
   });
 }
 

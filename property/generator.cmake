@@ -1,5 +1,6 @@
 # The generator is part of perfref-fuzz, so it is built without the tests too.
 add_library(perfref_generator STATIC
+  ${CMAKE_CURRENT_LIST_DIR}/generator_files.cc
   ${CMAKE_CURRENT_LIST_DIR}/generator_filler.cc ${CMAKE_CURRENT_LIST_DIR}/generator_form.cc
   ${CMAKE_CURRENT_LIST_DIR}/generator_metadata.cc ${CMAKE_CURRENT_LIST_DIR}/generator_records.cc)
 target_include_directories(perfref_generator PUBLIC ${PROJECT_SOURCE_DIR})

@@ -22,6 +22,7 @@ struct Content {
     Bytes payload;
   };
 
+  Content() = default;
   explicit Content(Choices& choices, Reach reach = Reach::everything);
 
   Metadata metadata;  // In the native byte order.
@@ -66,11 +67,41 @@ constexpr bool is_from_form(RecordType type) {
 
 Form choose_form(Choices& choices, Reach reach = Reach::everything);
 
+// A recording as bytes that have no form yet. Unlike a content, it can be wrong in any way.
+struct Pieces {
+  struct Item {
+    Buffer bytes;  // At least a record's header.
+    Buffer payload;
+    bool operator==(const Item&) const = default;
+  };
+
+  ByteOrder order = ByteOrder::little;
+  std::vector<HeaderAttr> events;
+  std::map<FeatureId, Buffer> features;
+  std::vector<Item> records;
+};
+
 // The rest throw a Failure.
-void write(const Content& content, const Form& form, Output output);
+Pieces pieces_of(const Content& content, ByteOrder order);
+
+// The byte order is that of the pieces.
+void write(const Pieces& pieces, const Form& form, Output output);
 
 // A recording in memory. A directory has more than one file, and the main one is always "data".
 using Files = std::map<std::string, Buffer>;
-Files write_files(const Content& content, const Form& form);
+Files write_files(const Pieces& pieces, const Form& form);
+inline Files write_files(const Content& content, const Form& form) {
+  return write_files(pieces_of(content, form.order), form);
+}
+inline void write(const Content& content, const Form& form, Output output) {
+  write(pieces_of(content, form.order), form, std::move(output));
+}
+
+// The files must outlast it.
+Input input_of(const Files& files);
+Files one_file(Bytes bytes);
+
+// Nothing, if its files hold more than `most` bytes.
+std::optional<Files> read_files(const Path& path, size_t most);
 
 }  // namespace perfref::generator

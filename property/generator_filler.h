@@ -63,6 +63,12 @@ class Filler {
   std::map<Name, u64> pinned_;
 };
 
+// One more of each, to go with what the content already has.
+Attr choose_attr(Choices& choices, Reach reach, Content& content);
+Feature choose_feature(FeatureId id, Choices& choices, Reach reach, Content& content);
+Content::Item choose_item(RecordType type, u64 time, Choices& choices, Reach reach,
+                          Content& content);
+
 // The steps of a Content's constructor, in order.
 void choose_events(Choices& choices, Reach reach, Content& content);
 void choose_features(Choices& choices, Reach reach, Content& content);

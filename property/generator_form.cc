@@ -9,8 +9,8 @@ namespace {
 // Compresses the records of one file in the shapes that the writer's own packing avoids.
 class Chunker {
  public:
-  Chunker(const Form& form, Choices& cuts)
-      : form_(form), cuts_(cuts), compressor_({1, form.compressed_type}, form.order) {}
+  Chunker(const Form& form, ByteOrder order, Choices& cuts)
+      : form_(form), cuts_(cuts), compressor_({1, form.compressed_type}, order) {}
 
   Buffer wrap(Bytes records) {
     // A run of records makes few chunks however long it is, and each frame fits in its record.
@@ -48,13 +48,13 @@ class Chunker {
 
 class FormWriter {
  public:
-  FormWriter(const Content& content, const Form& form, Output output)
-      : content_(content),
+  FormWriter(const Pieces& pieces, const Form& form, Output output)
+      : pieces_(pieces),
         form_(form),
         cuts_(form.seed),
         writer_(std::move(output),
                 {.layout = form.layout,
-                 .order = form.order,
+                 .order = pieces.order,
                  .compression = {form.chunking == Chunking::none ? 0 : 1, form.compressed_type},
                  .attrs_after_data = form.attrs_after_data,
                  .always_valid = form.always_valid}) {}
@@ -62,51 +62,59 @@ class FormWriter {
   // A directory's files take the records in turn, so that reading order is the same in any layout.
   void run() {
     write_metadata();
-    std::span<const Content::Item> rest = content_.items;
+    Items rest = pieces_.records;
     const size_t parts = form_.layout == Layout::directory ? form_.parts : 0;
     for (size_t part = 0; part <= parts; ++part) {
       if (part > 0) must(writer_.add_part());
-      const size_t least = part == 0 ? 1 : 0;
+      const size_t least = part == 0 && !rest.empty() ? 1 : 0;
       const size_t count = part == parts ? rest.size() : cuts_.between(least, rest.size());
       write_part(rest.first(count), part);
       rest = rest.subspan(count);
     }
-    if (form_.layout != Layout::pipe && content_.metadata.has(FeatureId::auxtrace)) {
-      must(
-          writer_.set_feature(FeatureId::auxtrace, encode(traces_, content_.context(form_.order))));
+    if (form_.layout != Layout::pipe && pieces_.features.contains(FeatureId::auxtrace)) {
+      must(writer_.set_feature(FeatureId::auxtrace, encode(traces_, {.order = pieces_.order})));
     }
     must(writer_.finalize());
   }
 
  private:
+  using Items = std::span<const Pieces::Item>;
+
   void write_metadata() {
-    for (const Event& event : content_.metadata.events) {
-      must(writer_.add_event(event.attr, event.ids));
-    }
-    for (const Feature& feature : content_.features) {
-      // An index of file offsets means nothing in a pipe, and perf fails on it.
-      if (feature.id == FeatureId::auxtrace && form_.layout == Layout::pipe) continue;
-      Buffer section = must(encode_feature(feature, content_.context(form_.order)));
-      must(writer_.set_feature(feature.id, std::move(section)));
-    }
+    for (const HeaderAttr& event : pieces_.events) must(writer_.add_event(event.attr, event.ids));
+    for (const auto& [id, section] : pieces_.features) must(writer_.set_feature(id, section));
   }
 
-  void write_part(std::span<const Content::Item> items, size_t part) {
-    Chunker chunker(form_, cuts_);
+  void write_part(Items items, size_t part) {
+    Chunker chunker(form_, pieces_.order, cuts_);
     Buffer waiting;
-    for (const Content::Item& item : items) {
-      Buffer bytes;
-      must(encode_record(item.record, content_.context(form_.order, item.event), bytes));
-      if (is_chunked(item.record.type)) {
-        append(waiting, bytes);
+    size_t sent_early = 0;
+    while (!items.empty()) {
+      const Pieces::Item& item = items.front();
+      items = items.subspan(1);
+      if (is_chunked(type_of(item))) {
+        append(waiting, Bytes(item.bytes).subspan(std::exchange(sent_early, 0)));
         continue;
       }
-      if (!waiting.empty())
+      // A split record takes its place when its last byte arrives, so plain ones may lie within it.
+      if (form_.chunking > Chunking::packed && !items.empty() &&
+          is_kernel_record(type_of(items.front())) && cuts_.one_in(3)) {
+        sent_early = cuts_.index(items.front().bytes.size());
+        append(waiting, at_most(items.front().bytes, sent_early));
+      }
+      if (!waiting.empty()) {
         must(writer_.write_through(chunker.wrap(std::exchange(waiting, {})), part));
-      must(writer_.write(bytes, part));
-      if (item.record.type == RecordType::auxtrace) write_trace(item.payload, bytes.size(), part);
+      }
+      must(writer_.write(item.bytes, part));
+      if (!item.payload.empty() || type_of(item) == RecordType::auxtrace) {
+        write_trace(item.payload, item.bytes.size(), part);
+      }
     }
     must(writer_.write_through(chunker.wrap(waiting), part));
+  }
+
+  [[nodiscard]] RecordType type_of(const Pieces::Item& item) const {
+    return read_header(item.bytes, pieces_.order).type;
   }
 
   bool is_chunked(RecordType type) {
@@ -120,7 +128,7 @@ class FormWriter {
     traces_.entries.push_back({writer_.size() - payload.size() - record_size, record_size});
   }
 
-  const Content& content_;
+  const Pieces& pieces_;
   const Form& form_;
   Choices cuts_;
   Writer writer_;
@@ -145,14 +153,23 @@ Form choose_form(Choices& choices, Reach reach) {
   return form;
 }
 
-void write(const Content& content, const Form& form, Output output) {
-  FormWriter(content, form, std::move(output)).run();
+Pieces pieces_of(const Content& content, ByteOrder order) {
+  Pieces pieces{.order = order};
+  for (const Event& event : content.metadata.events)
+    pieces.events.push_back({event.attr, event.ids});
+  for (const Feature& feature : content.features) {
+    pieces.features[feature.id] = must(encode_feature(feature, content.context(order)));
+  }
+  for (const Content::Item& item : content.items) {
+    Pieces::Item& piece = pieces.records.emplace_back();
+    must(encode_record(item.record, content.context(order, item.event), piece.bytes));
+    append(piece.payload, item.payload);
+  }
+  return pieces;
 }
 
-Files write_files(const Content& content, const Form& form) {
-  Files files;
-  write(content, form, [&](const std::string& name) { return memory_sink(files[name]); });
-  return files;
+void write(const Pieces& pieces, const Form& form, Output output) {
+  FormWriter(pieces, form, std::move(output)).run();
 }
 
 }  // namespace perfref::generator

@@ -71,32 +71,10 @@ void require_metadata(const Metadata& read, const Content& content) {
   }
 }
 
-Files files_at(const Path& path) {
-  const Input input = open_input(path);
-  Files files;
-  const auto add = [&](const std::string& name, Source& source) {
-    files[name] = source.read(0, kMiB + 1);
-    return files[name].size() <= kMiB;
-  };
-  bool modest = add("data", *input.main);
-  for (const Input::Part& part : input.parts) modest &= add(part.name, *part.open());
-  return modest ? files : Files();
-}
-
 }  // namespace
 
 void require(bool holds, std::string_view law, std::string_view detail) {
   if (!holds) throw Violation(fmt::format("it does not hold that {}: {}", law, printable(detail)));
-}
-
-Input input_of(const Files& files) {
-  Input input{.main = memory_source(files.at("data")), .is_directory = files.size() > 1};
-  for (size_t i = 0; i + 1 < files.size(); ++i) {
-    const std::string name = "data." + std::to_string(i);
-    const Bytes bytes = files.at(name);
-    input.parts.push_back({name, bytes.size(), [bytes] { return memory_source(bytes); }});
-  }
-  return input;
 }
 
 std::string dumped(const Files& files) {
@@ -115,16 +93,21 @@ Result<Files> assembled(std::string_view text) {
     path = is_directory ? staged->main_file().parent_path() : staged->main_file();
     return *staged;
   };
-  return assemble(*memory_source(as_bytes(text)), open).map([&] { return files_at(path); });
+  return assemble(*memory_source(as_bytes(text)), open).map([&] {
+    return read_files(path, kMiB).value_or(Files());
+  });
+}
+
+bool is_legal(const Report::Entry& entry) {
+  const Rule rule = entry.finding.rule;
+  return entry.severity == Severity::note || rule == "attr.odd-size"_rule ||
+         rule == "compressed.empty"_rule;
 }
 
 void require_valid(const Files& files) {
   const Report report = must(check(input_of(files)));
   for (const Report::Entry& entry : report.entries) {
-    const Rule rule = entry.finding.rule;
-    require(entry.severity == Severity::note || rule == "attr.odd-size"_rule ||
-                rule == "compressed.empty"_rule,
-            "a generated recording is valid", to_string(entry.finding));
+    require(is_legal(entry), "a generated recording is valid", to_string(entry.finding));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "perfref/check/report.h"
 #include "perfref/file/reader.h"
 #include "perfref/file/staged_output.h"
 #include "property/generator.h"
@@ -17,14 +18,14 @@ struct Violation : std::logic_error {
 
 void require(bool holds, std::string_view law, std::string_view detail = {});
 
-// The files must outlast it.
-Input input_of(const Files& files);
-
 std::string dumped(const Files& files);
 // The recording that a text describes. Empty if it is over a MiB: a line can ask for any size.
 Result<Files> assembled(std::string_view text);
 
-// `check` finds no error, and warns only of the legal shapes that trip perf.
+// A note, or a warning of a legal shape that trips perf.
+bool is_legal(const Report::Entry& entry);
+
+// All that `check` finds is legal.
 void require_valid(const Files& files);
 
 // Every record and feature is read back, in order, with each field that it was given.

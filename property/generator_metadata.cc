@@ -29,18 +29,6 @@ void make_portable(Attr& attr) {
   if (!attr.samples(sample_bit("BRANCH_STACK"))) attr.branch_sample_type = 0;
 }
 
-Attr choose_attr(Choices& choices, Reach reach, Content& content) {
-  const u32 size = choices.one_of<u32>({128, 64, 72, 80, 96, 104, 112, 120, 136, 144, 176, 192});
-  Filler filler(choices, content);
-  filler.pin("size", reach == Reach::everything ? size : std::min(size, Attr::kPortableSize));
-  filler.pin("type", choices.up_to(static_cast<u64>(EventType::breakpoint)));
-  Attr attr;
-  attr.describe(filler);
-  make_possible(attr);
-  if (reach == Reach::perf_6_1) make_portable(attr);
-  return attr;
-}
-
 void agree_with(const Attr& first, Attr& attr) {
   const auto copy = [](u64 bits, u64 from, u64& to) { to = (to & ~bits) | (from & bits); };
   copy(attr_flag("sample_id_all"), first.flags, attr.flags);
@@ -160,6 +148,29 @@ bool is_wanted(FeatureId id, Choices& choices, Reach reach, const Metadata& meta
 
 }  // namespace
 
+Attr choose_attr(Choices& choices, Reach reach, Content& content) {
+  const u32 size = choices.one_of<u32>({128, 64, 72, 80, 96, 104, 112, 120, 136, 144, 176, 192});
+  Filler filler(choices, content);
+  filler.pin("size", reach == Reach::everything ? size : std::min(size, Attr::kPortableSize));
+  filler.pin("type", choices.up_to(static_cast<u64>(EventType::breakpoint)));
+  Attr attr;
+  attr.describe(filler);
+  make_possible(attr);
+  if (reach == Reach::perf_6_1) make_portable(attr);
+  return attr;
+}
+
+Feature choose_feature(FeatureId id, Choices& choices, Reach reach, Content& content) {
+  Filler filler(choices, content);
+  filler.pin("version", 1);
+  filler.pin("events", 0);  // An attr's size decides what follows it, so the mender adds them.
+  if (reach == Reach::perf_6_1) filler.pin("no_pid", 0);
+  Feature feature{.id = id};
+  feature.describe_section(filler);
+  std::visit(Mender{choices, content.metadata}, feature.body);
+  return feature;
+}
+
 void choose_events(Choices& choices, Reach reach, Content& content) {
   const size_t count = choices.one_of<size_t>({1, 1, 2, 2, 3, 6});
   const size_t descriptors = choices.one_of<size_t>({1, 1, 2, 2, 4, 4, 8, 256});
@@ -178,13 +189,7 @@ void choose_events(Choices& choices, Reach reach, Content& content) {
 void choose_features(Choices& choices, Reach reach, Content& content) {
   for (const FeatureKind& kind : feature_kinds(Dialect::perf).common) {
     if (!is_wanted(kind.id, choices, reach, content.metadata)) continue;
-    Filler filler(choices, content);
-    filler.pin("version", 1);
-    filler.pin("events", 0);  // An attr's size decides what follows it, so the mender adds them.
-    if (reach == Reach::perf_6_1) filler.pin("no_pid", 0);
-    Feature feature{.id = kind.id};
-    feature.describe_section(filler);
-    std::visit(Mender{choices, content.metadata}, feature.body);
+    Feature feature = choose_feature(kind.id, choices, reach, content);
     Buffer section = must(encode_feature(feature, content.metadata.context()));
     if (!fits_in_record(section)) continue;
     content.metadata.set_feature(kind.id, std::move(section));

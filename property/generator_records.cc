@@ -32,7 +32,7 @@ u16 choose_misc(Choices& choices, Reach reach) {
 
 void pin_identity(Filler& filler, const Event& event, Reach reach) {
   Choices& choices = filler.choices;
-  const u64 id = event.ids[choices.index(event.ids.size())];
+  const u64 id = event.ids.empty() ? 0 : event.ids[choices.index(event.ids.size())];
   for (const Name name : {"id", "identifier", "stream_id"}) filler.pin(name, id);
   filler.pin("cpu", choices.index(std::max<u32>(filler.context.cpus_available, 1)));
   // perf follows tasks, and takes exception to some changes of process.
@@ -75,7 +75,7 @@ struct Mender {
 void stretch(Record& record, Filler& filler) {
   Buffer bytes;
   must(encode_record(record, filler.context, bytes));
-  const size_t room = kLargestAligned - bytes.size();
+  const size_t room = kLargestAligned - std::min(bytes.size(), kLargestAligned);
   if (auto* group = std::get_if<Cgroup>(&record.body)) group->path.value.append(room, 'x');
   auto* sample = std::get_if<Sample>(&record.body);
   if (sample == nullptr) return;
@@ -89,9 +89,12 @@ void stretch(Record& record, Filler& filler) {
   }
 }
 
-Content::Item choose_item(Choices& choices, Reach reach, Content& content, u64 time) {
+}  // namespace
+
+Content::Item choose_item(RecordType type, u64 time, Choices& choices, Reach reach,
+                          Content& content) {
   const Event& event = content.metadata.events[choices.index(content.metadata.events.size())];
-  Content::Item item{.record = {.type = choose_type(choices, reach)}};
+  Content::Item item{.record = {.type = type}};
   if (is_kernel_record(item.record.type)) {
     // A record that has no id belongs to the first event.
     const bool has_id = item.record.type == RecordType::sample || event.trailer_size != 0;
@@ -108,8 +111,6 @@ Content::Item choose_item(Choices& choices, Reach reach, Content& content, u64 t
   return item;
 }
 
-}  // namespace
-
 void choose_records(Choices& choices, Reach reach, Content& content) {
   // perf takes a file without records for an unfinished one.
   content.items.push_back({.record = {.type = RecordType::finished_init}});
@@ -117,8 +118,8 @@ void choose_records(Choices& choices, Reach reach, Content& content) {
   const u64 start = choices.one_of<u64>({1, u64{1} << 32, u64{1} << 62});
   for (u64 left = choices.up_to(40); left > 0; --left) {
     const u64 time = std::max(start, rounds.horizon()) + choices.up_to(UINT8_MAX);
-    const Content::Item& item =
-        content.items.emplace_back(choose_item(choices, reach, content, time));
+    const Content::Item& item = content.items.emplace_back(
+        choose_item(choose_type(choices, reach), time, choices, reach, content));
     rounds.saw(time);
     if (item.record.type == RecordType::finished_round) rounds.finish_round();
   }

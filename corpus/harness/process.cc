@@ -32,12 +32,6 @@ struct Pipe {
   Descriptor into;
 };
 
-std::vector<char*> pointers_to(Args& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  return pointers;
-}
-
 Args variables_of(const Launch& launch) {
   Args variables = launch.variables;
   for (char** next = environ; launch.inherits_variables && *next != nullptr; ++next) {
@@ -69,6 +63,12 @@ Seconds seconds_in(timeval time) {
 }
 
 }  // namespace
+
+std::vector<char*> pointers_to(Args& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
 
 std::string to_string(const Outcome& outcome) {
   switch (outcome.end) {

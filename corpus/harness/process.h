@@ -45,6 +45,9 @@ struct Outcome {
   [[nodiscard]] bool succeeded() const { return end == End::exited && code == 0; }
 };
 
+// As exec takes them.
+std::vector<char*> pointers_to(Args& words);
+
 // Such as "exit status 3", "SIGSEGV" or "timed out".
 std::string to_string(const Outcome& outcome);
 

@@ -1,8 +1,8 @@
-// libFuzzer's entry points. One program holds every target, and --target=NAME picks one: libFuzzer
-// leaves flags with two dashes alone, and hands them on to the processes that it starts.
+// libFuzzer's entry points. One program holds every target. It runs the one that it is named for,
+// as in perfref_NAME, or else that of --target=NAME: libFuzzer leaves flags with two dashes alone.
 #include <fmt/core.h>
 
-#include "fuzz/targets.h"
+#include "fuzz/targets/targets.h"
 
 namespace {
 
@@ -13,7 +13,8 @@ const perfref::fuzz::Target* target = nullptr;
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   constexpr std::string_view kFlag = "--target=";
-  std::string_view name;
+  const std::string program = perfref::Path(**argv).filename();
+  std::string_view name = std::string_view(program).substr(program.find('_') + 1);
   for (const std::string_view arg : std::span(*argv, static_cast<size_t>(*argc))) {
     if (arg.starts_with(kFlag)) name = arg.substr(kFlag.size());
   }

@@ -1,11 +1,12 @@
 // perfref-replay TARGET SEEDS [FINDS]
+// perfref-replay --seeds TARGET SEEDS
 //
 // Writes a target's seeds into the folder SEEDS, and runs the target on each of them, and on each
-// file in the folder FINDS if there is one.
+// file in the folder FINDS if there is one. With --seeds, it only writes them.
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "fuzz/targets.h"
+#include "fuzz/targets/targets.h"
 
 namespace perfref::fuzz {
 namespace {
@@ -32,6 +33,9 @@ void replay(const Target& target, const Path& folder) {
 
 void run(std::span<char*> args) {
   if (args.size() != 3 && args.size() != 4) fail(kUsageError, "expected TARGET SEEDS [FINDS]");
+  if (args.size() == 4 && args[1] == std::string_view("--seeds")) {
+    return write_seeds(find_target(args[2]), args[3]);
+  }
   const Target& target = find_target(args[1]);
   write_seeds(target, args[2]);
   replay(target, args[2]);

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <sched.h>
 
+#include "expect_always.h"
 #include "perfref/base/result.h"
 
 namespace perfref {
@@ -48,6 +49,31 @@ TEST(VisitCpus, MovesOnceToEachCpuAndThenBack) {
     EXPECT_EQ(machine.moves, cpus.size() + 1);
     EXPECT_EQ(machine.allowed(), cpus);
   }
+}
+
+TEST(VisitCpus, DoesEachCpusWorkOnThatCpuWhateverIsOfflineOrForbidden) {
+  test::expect_always([] {
+    CpuList online{0};
+    CpuList cpuset{0};
+    std::string list = "0";
+    int cpu = 0;
+    for (const u8 choice : *rc::gen::arbitrary<Buffer>()) {
+      cpu += 1 + choice / 8;  // Those between are offline.
+      online.push_back(cpu);
+      list += "," + std::to_string(cpu);
+      if (choice % 4 != 3) cpuset.push_back(cpu);
+    }
+    MadeUpMachine machine(cpuset);
+    CpuList visited;
+    visit_cpus(parse_cpu_list(list), machine, [&](size_t index) {
+      visited.push_back(online.at(index));
+      RC_ASSERT(std::ranges::binary_search(cpuset, visited.back()) ==
+                (machine.allowed() == CpuList{visited.back()}));
+    });
+    RC_ASSERT(visited == online);
+    RC_ASSERT(machine.moves == online.size() + 1);
+    RC_ASSERT(machine.allowed() == cpuset);
+  });
 }
 
 TEST(VisitCpus, WorksFromAfarOutsideTheCpuset) {

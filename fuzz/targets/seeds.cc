@@ -1,5 +1,5 @@
 // Starting inputs, made by the generator so that they follow the layouts as those grow.
-#include "fuzz/targets.h"
+#include "fuzz/targets/targets.h"
 #include "perfref/file/compressor.h"
 #include "perfref/format/encoder.h"
 

@@ -1,4 +1,4 @@
-#include "fuzz/targets.h"
+#include "fuzz/targets/targets.h"
 
 #include "perfref/check/check.h"
 #include "perfref/file/compressor.h"
@@ -12,12 +12,11 @@ namespace {
 
 using generator::Files;
 using generator::input_of;
+using generator::one_file;
 using generator::require;
 
 // A few bytes of zstd can yield gigabytes. Reading them is slow, but is no fault.
 constexpr size_t kMostYield = 256 * kKiB;
-
-Files one_file(Bytes bytes) { return {{"data", Buffer(bytes.begin(), bytes.end())}}; }
 
 struct Reading {
   Buffer records;
