@@ -29,17 +29,30 @@ need() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
 }
 
-# Configures a preset in build/PRESET. With CI=true, warnings are errors.
+# configure PRESET [CMAKE OPTION...]: in build/PRESET. With CI=true, warnings are errors.
 configure() {
   need "${build_packages[@]}"
   [[ $1 == release ]] || need clang-19 libclang-rt-19-dev llvm-19
   local werror=OFF
   [[ ${CI:-} != true ]] || werror=ON
-  cmake -S "$root" --preset "$1" --log-level=WARNING -DPERFREF_WERROR="$werror" >/dev/null
+  cmake -S "$root" --preset "$1" --log-level=WARNING -DPERFREF_WERROR="$werror" \
+    -UPERFREF_MUTATOR "${@:2}" >/dev/null
 }
 
 # build PRESET [TARGET...]
 build() {
   configure "$1"
   ninja -C "$root/build/$1" "${@:2}" >&2
+}
+
+# Builds the fuzz targets for a long run. Instrumented, the mutator would take most of their time, so
+# they get the optimized one, with its own copy of the library hidden from theirs.
+build_fuzzers() {
+  local hook=LLVMFuzzerCustomMutator object=$root/build/release/mutator.o
+  build release perfref-fuzz perfref-mutator
+  ld --relocatable --force-group-allocation --undefined "$hook" -o "$object" \
+    "$root/build/release/fuzz/mutator/libperfref-mutator.a"
+  objcopy --keep-global-symbol "$hook" "$object"
+  configure fuzz -DPERFREF_MUTATOR="$object"
+  ninja -C "$root/build/fuzz" fuzzers >&2
 }

@@ -20,7 +20,7 @@ list(REMOVE_ITEM libraries perfref_cli)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cc rule_cases_*.cc)
 add_executable(property_tests ${tests} probes.cc support.cc)
 target_link_libraries(property_tests PRIVATE
-  witness perfref_laws ${libraries} PkgConfig::zstd GTest::gtest_main rapidcheck)
+  witness perfref_laws ${libraries} PkgConfig::zstd GTest::gmock GTest::gtest_main rapidcheck)
 
 # See probes.h.
 foreach(symbol ZSTD_createCCtx ZSTD_createDCtx ZSTD_compress2 ZSTD_decompressStream _Znwm _Znam)

@@ -7,6 +7,7 @@ if(PERFREF_SANITIZE MATCHES fuzzer)
   set(default_engine -fsanitize=fuzzer)
 endif()
 set(PERFREF_FUZZ_ENGINE "${default_engine}" CACHE STRING "What to link the fuzz targets with")
+set(PERFREF_MUTATOR perfref-mutator CACHE STRING "The mutator: our target, or an object file")
 
 # A program that has a custom mutator uses no other, so there is one with it and one without.
 if(PERFREF_FUZZ_ENGINE)
@@ -15,7 +16,7 @@ if(PERFREF_FUZZ_ENGINE)
   add_executable(perfref-libfuzzer)
   target_link_libraries(perfref-libfuzzer PRIVATE perfref_libfuzzer_entry)
   add_executable(perfref-libfuzzer-structured)
-  target_link_libraries(perfref-libfuzzer-structured PRIVATE perfref_libfuzzer_entry perfref-mutator)
+  target_link_libraries(perfref-libfuzzer-structured PRIVATE perfref_libfuzzer_entry ${PERFREF_MUTATOR})
 endif()
 
 # `fuzzers` fills the folder of that name: for each target a program, a dictionary and seeds.
