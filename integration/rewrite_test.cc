@@ -27,7 +27,7 @@ std::multiset<std::string> samples_by(const std::string& perf, const std::string
     const auto spare =
         std::ranges::unique(line, [](char a, char b) { return a == ' ' && b == ' '; });
     line.erase(spare.begin(), spare.end());
-    lines.insert(line);
+    lines.insert(line.substr(line.starts_with(' ') ? 1 : 0));
   }
   return lines;
 }

@@ -250,6 +250,36 @@ TEST(Repair, FindsRecordsAndFeaturesAfterBytesAreLostOrAdded) {
   }
 }
 
+TEST(Repair, KeepsNoRecordWhoseEndIsThatOfAnother) {
+  EXPECT_TRUE(repaired(file_of(run(0, 20).erase(5 * kSample + 16, 40)))
+                  .has_records(run(0, 5) + run(7, 20)));
+}
+
+TEST(Repair, SeesZerosThatReachIntoARecordWhichEndsInZeros) {
+  const std::string one = Wire().u64(0x1000).u64(5).u64(0).record(9).bytes();
+  const std::string two = one + one;
+  const auto repair_wiped = [&](size_t start) {
+    const Wire records = Wire().raw((two + two + one).replace(start, 96 - start, 96 - start, '\0'));
+    return repaired(Recording()
+                        .event({.sample_type = witness::kIp | witness::kTime | witness::kAddr})
+                        .add(records)
+                        .file());
+  };
+  EXPECT_TRUE(repair_wiped(64).has_records(two + two));
+  EXPECT_TRUE(repair_wiped(48).has_records(one + two));
+}
+
+TEST(Repair, FindsAFeatureTableWhoseSectionsAreInAnotherOrder) {
+  const Recording recording = one_event()
+                                  .add(samples(20))
+                                  .feature(3, Wire().str("a"))
+                                  .feature(4, Wire().str("a"))
+                                  .feature(5, Wire().str("a"));
+  const std::string file = patched(patched(recording.file(), kTable + 16, 8, kTable + 48 + 136),
+                                   kTable + 32, 8, kTable + 48 + 68);
+  expect_all_of(recording, killed(file));
+}
+
 TEST(Repair, TakesNoCopiesInAStackDumpForRecords) {
   const Wire inner = Wire().u64(0).record(9);
   const Wire stack = Wire(inner).add(inner).add(inner).u64(~u64{0}).zeros(64);

@@ -57,19 +57,31 @@ class FeatureFinder {
     return offset > table && offset - table <= 2 * kLargestTable;
   }
 
-  // Producers write the sections one after another, in the order of the table.
-  [[nodiscard]] bool is_orderly(Bytes table, Position position) const {
-    constexpr size_t kConvincing = 3;
-    if (!is_close_after(entry(table, 0).offset, position.nominal)) return false;
-    const size_t count = bitmap_.count();
-    for (size_t i = 1; i < count; ++i) {
-      if (entry(table, i).offset != entry(table, i - 1).end()) return false;
+  // Where the sections end, if they follow the table and each other without a gap, in any order.
+  [[nodiscard]] std::optional<u64> end_of_sections(Bytes table, u64 nominal) const {
+    std::vector<std::pair<u64, u64>> spans;
+    for (size_t i = 0; i < bitmap_.count(); ++i) {
+      const Section section = entry(table, i);
+      spans.emplace_back(section.offset, section.end());
     }
-    return count >= kConvincing || ends_file(table, position);
+    std::ranges::sort(spans);
+    const auto leave_gap = [](const auto& one, const auto& next) {
+      return one.second != next.first;
+    };
+    const bool adjoin = std::ranges::adjacent_find(spans, leave_gap) == spans.end();
+    if (!adjoin || !is_close_after(spans.front().first, nominal)) return std::nullopt;
+    return spans.back().second;
   }
 
   [[nodiscard]] bool ends_file(Bytes table, Position position) const {
-    return entry(table, bitmap_.count() - 1).end() - position.nominal == file_size_ - position.actual;
+    return end_of_sections(table, position.nominal) ==
+           position.nominal + (file_size_ - position.actual);
+  }
+
+  [[nodiscard]] bool is_orderly(Bytes table, Position position) const {
+    constexpr size_t kConvincing = 3;
+    return bitmap_.count() >= kConvincing ? end_of_sections(table, position.nominal).has_value()
+                                          : ends_file(table, position);
   }
 
   [[nodiscard]] std::optional<Position> search(u64 data_start) const {

@@ -27,6 +27,11 @@ bool looks_like_field(u64 word, u64 earlier) {
 constexpr u64 filled_with(u8 byte) { return byte * u64{0x0101010101010101}; }
 constexpr bool is_wiped(u64 word) { return word == filled_with(static_cast<u8>(word)); }
 
+size_t trailing_run(Bytes record, u8 byte) {
+  const size_t other = as_text(record).find_last_not_of(static_cast<char>(byte));
+  return record.size() - (other + 1);
+}
+
 u64 last_word(Bytes record) { return load<u64>(record.last<8>().data(), ByteOrder::little); }
 
 }  // namespace
@@ -127,12 +132,14 @@ std::optional<size_t> Scanner::find_records(size_t from, size_t limit, u64 must_
 Scanner::Step Scanner::judge_damage(const Sight& sight) {
   const size_t size = window_.bytes.size();
   const size_t limit = window_.is_last ? size : size - 2 * (RecordHeader::kLargestRecord + 1);
-  const std::optional<size_t> resumes = sight.is_known
-                                            ? find_records(kHeaderSize, limit, sight.size)
-                                            : find_records(searching_ ? 0 : 1, limit, 0);
-  if (is_compressed_record(sight.record.type)) {
+  const RecordType type = sight.record.type;
+  const bool may_hold_copies = type == RecordType::sample || is_compressed_record(type);
+  const std::optional<size_t> resumes =
+      sight.is_known ? find_records(kHeaderSize, limit, may_hold_copies ? sight.size : 0)
+                     : find_records(searching_ ? 0 : 1, limit, 0);
+  if (is_compressed_record(type)) {
     if (const std::optional<Step> step = resize_wrapper(sight, resumes)) return *step;
-  } else if (resumes || (window_.is_last && sight.record.type == RecordType::sample)) {
+  } else if (resumes || (window_.is_last && type == RecordType::sample)) {
     if (const std::optional<Step> step = resize(sight, resumes.value_or(size))) return *step;
   }
   if (sight.fit == Fit::exact && resumes.value_or(SIZE_MAX) >= sight.end &&
@@ -197,21 +204,24 @@ bool Scanner::ends_unharmed(const Sight& sight, std::optional<size_t> resumes) c
   if (!is_kernel_record(sight.record.type)) return true;
   const Bytes after = window_.bytes.subspan(sight.size);
   const RecordHeader next = read_header(after, metadata_.order);
-  if (is_known(next.type, metadata_) || sight.size + next.size == resumes) return true;
-  const u64 last = last_word(sight.record.bytes);
-  const u64 earlier = ends_[static_cast<size_t>(sight.record.type)].last;
-  const auto wiped_bytes = [&](u64 word) {
-    return std::countl_zero(word ^ filled_with(after[0])) / 8;
-  };
-  if (static_cast<u32>(next.type) == static_cast<u32>(filled_with(after[0])))
-    return wiped_bytes(last) <= wiped_bytes(earlier);
-  return !resumes || looks_like_field(last, earlier);
+  const RecordType low_half{static_cast<u32>(next.type) & UINT16_MAX};
+  if (is_known(low_half, metadata_) || sight.size + next.size == resumes) return true;
+  const Ends& earlier = ends_[static_cast<size_t>(sight.record.type)];
+  const u8 fill = after[0];
+  if (static_cast<u32>(next.type) == static_cast<u32>(filled_with(fill))) {
+    return trailing_run(sight.record.bytes, fill) <=
+           (earlier.last >> 56 == fill ? earlier.last_run : 0);
+  }
+  // Noise has few zeros. With more, these are fields of another record, and bytes were lost.
+  const bool is_spliced = std::ranges::count(after.first(kHeaderSize), 0) >= 2;
+  return !resumes || (!is_spliced && looks_like_field(last_word(sight.record.bytes), earlier.last));
 }
 
 Scanner::Step Scanner::accept(Kind kind, const RawRecord& record) {
   if (is_kernel_record(record.type)) {
     ends_[static_cast<size_t>(record.type)] = {Cursor(record.body(), metadata_.order).read<u64>(),
-                                               last_word(record.bytes)};
+                                               last_word(record.bytes),
+                                               trailing_run(record.bytes, record.bytes.back())};
   }
   return {kind, record.bytes.size(), record};
 }

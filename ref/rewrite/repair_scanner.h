@@ -58,10 +58,11 @@ class Scanner {
     RawRecord record;
   };
 
-  // The first and last words of the body of a type's latest record.
+  // How the body of a type's latest record starts and ends.
   struct Ends {
     u64 first = 0;
-    u64 last = 1;
+    u64 last = 0;
+    size_t last_run = 7;  // How many times its last byte repeats.
   };
 
   Sight look(u64 at);
