@@ -162,6 +162,7 @@ class Destination final : public Stage {
     if (!decode_record(record.bytes, decoded, metadata().context())) return false;
     BuildIds::Entry entry{.misc = record.misc, .id = std::get<BuildId>(decoded.body)};
     entry.id.filename.fill.reset();
+    entry.id.reserved = {};  // They could pass for the start of the name, as in the oldest form.
     const Buffer bytes = encode(entry, metadata().context());
     if (known_build_ids_.emplace(as_text(bytes)).second) append(build_ids_, bytes);
     return true;
