@@ -15,8 +15,7 @@ target_compile_definitions(integration-tests PRIVATE
 set_property(SOURCE cli_test.cc PROPERTY COMPILE_DEFINITIONS
   PERFREF_SOURCE="${PROJECT_SOURCE_DIR}")
 if(PERFREF_SANITIZE)
-  set_property(SOURCE cli_test.cc readers_test.cc APPEND PROPERTY COMPILE_DEFINITIONS
-    PERFREF_SANITIZED)
+  set_property(SOURCE cli_test.cc APPEND PROPERTY COMPILE_DEFINITIONS PERFREF_SANITIZED)
 endif()
 target_include_directories(integration-tests PRIVATE ${PROJECT_SOURCE_DIR}/corpus/conform/workload)
 # These tests take longer to optimize than to run.

@@ -375,6 +375,15 @@ TEST_F(CheckForReaders, FailsOnlyForThoseThatAreNamed) {
   EXPECT_EQ(perfref({"check", "--reader", "perf", "in"}).status, 2);
 }
 
+TEST_F(CheckForReaders, ReportsPassedAndUnreadFilesInEachFormat) {
+  assemble(attr() + kSample);
+  EXPECT_THAT(perfref({"check", "--junit", "-", "in", "none"}).out,
+              AllOf(HasSubstr(R"(tests="2" failures="0" errors="1")"), HasSubstr("7.3 read it")));
+  EXPECT_THAT(perfref({"check", "--json", "in", "none"}).out,
+              AllOf(HasSubstr(R"("error": )"), Not(HasSubstr("advice"))));
+  EXPECT_THAT(perfref({"explain"}).out, ContainsRegex("reader.trace +note +perf stops at"));
+}
+
 TEST_F(CheckForReaders, NamesRepairOnlyIfThereIsAHeader) {
   assemble(attr() + kSample);
   const std::string sound = read_file(directory_ / "in");

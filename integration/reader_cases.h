@@ -69,6 +69,10 @@ inline std::vector<ReaderCase> reader_cases() {
       {"feature.version", "RRR", compressed + feature("CACHE", R"("version":2)"),
        "its version is 2"},
       {"feature.version", "..R", plain + feature("CACHE", R"("version":2)"), "its version is 2"},
+      {"feature.version", "MMR",
+       R"({"type":"header","layout":"dir"})" + plain + feature("CACHE", R"("version":2)") +
+           R"({"type":"part"})" + kSample,
+       "its version is 2"},
       {"compressed.newer-type", "RR.",
        attr() + feature("COMPRESSED", R"("level":1)") +
            R"({"type":"COMPRESSED2"}{"type":"SAMPLE","compressed":true})",
@@ -122,7 +126,7 @@ inline std::vector<ReaderCase> reader_cases() {
        attr("", R"("type":2,"config":5)") + kSample +
            feature("TRACING_DATA",
                    R"("header_page":"x","ftrace_formats":[{"text":"name: a\nID: 5\n"}])"),
-       "an empty field"},
+       "their id in it"},
       {"reader.trace-in-pipe", "?..", kPipe + plain + ptt + trace,
        "perf 6.1 still may fail on the result"},
       {"reader.old-build-id", "??.", plain + feature("BUILD_ID", old_id),

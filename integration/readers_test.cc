@@ -38,7 +38,7 @@ Counts counts_in(const Path& path) {
 // A perf that hangs is spinning, so a cap on its CPU time ends it.
 Outcome report(const std::string& perf, const char* mode, const Path& path) {
   const auto cap = [] {
-    for (const auto& [resource, most] : {std::pair(RLIMIT_CPU, 3U), std::pair(RLIMIT_CORE, 0U)}) {
+    for (const auto& [resource, most] : {std::pair(RLIMIT_CPU, 2U), std::pair(RLIMIT_CORE, 0U)}) {
       const rlimit limit{most, most};
       setrlimit(resource, &limit);
     }
@@ -95,13 +95,26 @@ std::string assemble(const TempDir& directory, const std::string& text) {
   return directory / "in";
 }
 
-void for_each_vector(const std::function<void(const vectors::Vector&, const Path&)>& visit) {
+using Visit = std::function<void(const vectors::Vector&, const Path&)>;
+
+void visit_vector(const vectors::Vector& vector, const Visit& visit) {
+  if (vector.large) return;
+  SCOPED_TRACE(vector.id);
+  const TempDir directory;
+  must(vectors::write(vector, directory / "in"));
+  visit(vector, directory / "in");
+}
+
+void for_each_vector(const Visit& visit) {
+  for (const vectors::Vector& vector : vectors::all()) visit_vector(vector, visit);
+}
+
+// The first that names each rule, and the first of each topic that names none.
+void for_each_kind_of_vector(const Visit& visit) {
+  std::set<std::string> seen;
   for (const vectors::Vector& vector : vectors::all()) {
-    if (vector.large) continue;
-    SCOPED_TRACE(vector.id);
-    const TempDir directory;
-    must(vectors::write(vector, directory / "in"));
-    visit(vector, directory / "in");
+    if (vector.stretch == 0 && seen.insert(vector.rule.empty() ? vector.topic : vector.rule).second)
+      visit_vector(vector, visit);
   }
 }
 
@@ -173,18 +186,14 @@ class RealPerf : public testing::TestWithParam<const char*> {
     if (perf_.empty()) GTEST_SKIP() << "no " << reader_.title() << " in PATH or in PERFREF_PERFS";
   }
 
-  void expect_foretold(const Path& path, Reaction observed) const {
-    const Reaction foretold = foretell(reader_, path);
-    if (foretold == Reaction::may_fail) return;
-    EXPECT_EQ(reaction_name(foretold), reaction_name(observed));
-  }
-
   // A sound recording that this perf does not read is converted, and then read.
   void expect_foretold_and_overcome(const Path& path) const {
-    expect_foretold(path, observe(perf_, path));
     const Report found = must(check(path));
-    if (found.count(Severity::error) != 0 || forecast(found, reader_).reaction == Reaction::reads)
-      return;
+    const Reaction foretold = forecast(found, reader_).reaction;
+    if (foretold != Reaction::may_fail) {
+      EXPECT_EQ(reaction_name(foretold), reaction_name(observe(perf_, path)));
+    }
+    if (found.count(Severity::error) != 0 || foretold == Reaction::reads) return;
     const Path output = scratch_ / "out";
     if (convert_for(reader_, path, output).has(Effect::harmed)) return;
     EXPECT_EQ(reaction_name(observe(perf_, output)), "reads");
@@ -211,10 +220,15 @@ TEST_P(RealPerf, DoesWhatIsForetoldWithEachCase) {
   }
 }
 
+TEST_P(RealPerf, DoesWhatIsForetoldWithEachKindOfVector) {
+  for_each_kind_of_vector(
+      [&](const vectors::Vector&, const Path& path) { expect_foretold_and_overcome(path); });
+}
+
 TEST_P(RealPerf, DoesWhatIsForetoldWithEachVector) {
-#ifdef PERFREF_SANITIZED
-  GTEST_SKIP() << "nearly all of its time goes to perf, which the sanitizers do not watch";
-#endif
+  if (secure_getenv("PERFREF_ALL_VECTORS") == nullptr) {
+    GTEST_SKIP() << "it starts perf some 2,000 times, so set PERFREF_ALL_VECTORS to run it";
+  }
   for_each_vector(
       [&](const vectors::Vector&, const Path& path) { expect_foretold_and_overcome(path); });
 }
@@ -235,11 +249,10 @@ TEST_P(RealPerf, DoesWhatIsForetoldWithPublicRecordingsAndReadsThemConverted) {
   for (const Path& path : paths) {
     SCOPED_TRACE(path);
     const Report found = must(check(path));
-    EXPECT_NE(forecast(found, reader_).reaction, Reaction::may_fail);
     // --stats is far quicker, but fails on some pipes that a report reads.
     const bool is_pipe = (found.traits & trait::kPipe) != 0;
-    expect_foretold(
-        path, is_pipe ? observe(perf_, path) : reaction_in(report(perf_, "--stats", path), path));
+    const Reaction observed = is_pipe ? observe(perf_, path) : reaction_in(report(perf_, "--stats", path), path);
+    EXPECT_EQ(reaction_name(forecast(found, reader_).reaction), reaction_name(observed));
 
     Path input = path;
     if (found.count(Severity::error) != 0) {

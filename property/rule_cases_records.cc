@@ -90,6 +90,8 @@ RuleCases framing_cases() {
       among("record.framing-lost", Wire().record(0xdeadbeef).zeros(8),
             Wire().record(0xdeadbeef).add(Wire().record(0xfeedface)), {"record.unknown-type"}),
       among("record.past-section", Wire().raw(noise(64)), sample),
+      among("record.framing-lost", Wire().u64(1).record(9).add(Wire().record(0xdeadbeef)), sample),
+      among("dialect.malformed", Wire().record(32770), debug, {"dialect.private"}),
       among("record.size", with_size(sample, 7), sample),
       among("record.size", Wire().zeros(8), finished_round()),
       vary<Wire>("record.past-section", last, with_size(sample, 40), sample),
@@ -160,6 +162,9 @@ RuleCases record_cases() {
   const Wire inode = Wire().zeros(24);
   const auto build_id = [](uint8_t size) { return mmap2(Wire().u8(size).zeros(23), 2 | 1 << 14); };
   const auto cpu_map = [](uint16_t form) { return Wire().u16(form).zeros(6).record(74); };
+  const auto cpu_mask = [](uint16_t size) {
+    return Wire().u16(1).u16(0).u16(size).zeros(2).record(74);
+  };
   const auto update = [](uint64_t kind) { return Wire().u64(kind).u64(0).zeros(8).record(78); };
   const auto chain = [](uint64_t count) { return Wire().u64(count).u64(0x1000); };
   const auto stack = [](uint64_t valid) { return Wire().u64(8).u64(0).u64(valid); };
@@ -176,6 +181,7 @@ RuleCases record_cases() {
       among("record.unknown-value", trailed(14, Wire(), 6), trailed(14, Wire(), 5)),
       among("record.unknown-value", trailed(14, Wire(), 1 << 11), trailed(14, Wire(), 1 << 13)),
       among("record.unknown-value", cpu_map(3), cpu_map(2)),
+      among("record.unknown-value", cpu_mask(2), cpu_mask(4)),
       among("record.unknown-value", update(4), update(1)),
       among("record.old-form", trailed(10, range().add(inode).cstr8("/bin/cat"), 2), mmap2(inode)),
       among("record.old-form", Wire().u64(0).cstr8("cycles").record(65), update(2)),
@@ -234,6 +240,8 @@ RuleCases meaning_cases() {
       among("sample.user-address", mmap(0x1000, 0x1000).add(in_mode(1)),
             mmap(0x1000, 0x1000).add(in_mode(2))),
       among("map.missing", user_sample(0x2000), user_sample(0x1fff)),
+      among("map.missing", mmap(0x3000, 0x1000).add(user_sample(0x2800)),
+            mmap(0x1800, 0x2000).add(user_sample(0x2800))),
       among("map.missing", forked_from(6), forked_from(7)),
       among("map.timed-out", mmap2(Wire().zeros(24), 2 | 1 << 12), mmap2(Wire().zeros(24))),
       among("data.lost", lost(1), lost(0)),

@@ -96,6 +96,24 @@ TEST(Findings, PointAtTheFieldInsideCompressedData) {
             900);
 }
 
+TEST(Findings, TooManyMappingsAreNotFollowed) {
+  Wire maps;
+  for (u64 page = 1; page <= 100'002; ++page) {
+    maps.add(Wire()
+                 .u32(7)
+                 .u32(7)
+                 .u64(page << 13)
+                 .u64(1)
+                 .u64(0)
+                 .cstr8("/a")
+                 .add(witness::trailer())
+                 .record(1, 2));
+  }
+  const Report report = report_on(witness::sound().add(maps).add(witness::sample(10)));
+  EXPECT_TRUE(report.entries.empty());
+  EXPECT_EQ(report.unchecked.size(), 1);
+}
+
 TEST(Findings, NameTheLikelyCause) {
   const Wire with_index = Wire().u64(1).u64(5).u64(0x10).u64(0x20).u64(1).record(9);
   const Report report =

@@ -31,7 +31,7 @@ class EventFitting final : public Stage {
         metadata().layout != Layout::pipe) {
       event.attr.sample_type |= sample_bit("RAW");
       ledger().note(Effect::changed,
-                    "the samples of tracepoints without raw data, to have an empty field for it");
+                    "the samples of tracepoints without raw data, to have their id in it");
     }
     fitted_.add_event(event.attr, {});
     next().add_event(std::move(event));
@@ -95,6 +95,9 @@ class EventFitting final : public Stage {
     constexpr u64 kSimd = decltype(sample.regs_user)::kAbiSimd;
     const bool loses_simd = ((sample.regs_user.abi | sample.regs_intr.abi) & kSimd) != 0;
     if (!differs && !loses_simd) return next().add_record(raw);
+    // perf 6.1 also crashes unless the raw data starts with the tracepoint's id.
+    store(only_id_.data(), static_cast<u16>(event.attr.config), metadata().order);
+    if (!event.attr.samples(sample_bit("RAW"))) sample.raw = only_id_;
     sample.regs_user.abi &= ~kSimd;
     sample.regs_intr.abi &= ~kSimd;
     lost_counters_ |= loses_counters;
@@ -118,6 +121,7 @@ class EventFitting final : public Stage {
   bool only_tracepoints_ = true;  // So far.
   bool lost_counters_ = false;
   bool lost_simd_ = false;
+  std::array<u8, 4> only_id_{};
 };
 
 }  // namespace
