@@ -251,7 +251,8 @@ TEST_P(RealPerf, DoesWhatIsForetoldWithPublicRecordingsAndReadsThemConverted) {
     const Report found = must(check(path));
     // --stats is far quicker, but fails on some pipes that a report reads.
     const bool is_pipe = (found.traits & trait::kPipe) != 0;
-    const Reaction observed = is_pipe ? observe(perf_, path) : reaction_in(report(perf_, "--stats", path), path);
+    const Reaction observed =
+        is_pipe ? observe(perf_, path) : reaction_in(report(perf_, "--stats", path), path);
     EXPECT_EQ(reaction_name(forecast(found, reader_).reaction), reaction_name(observed));
 
     Path input = path;
