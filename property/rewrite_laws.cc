@@ -53,19 +53,6 @@ bool decodes_by_its_end(const Files& files) {
          });
 }
 
-ConvertOptions choose_conversion(Choices& choices) {
-  ConvertOptions options;
-  FormRequest& form = options.form;
-  if (choices.one_in(2))
-    form.layout = choices.one_of({Layout::file, Layout::pipe, Layout::directory});
-  if (choices.one_in(2)) form.compress = choices.one_in(2);
-  if (choices.one_in(4)) form.level = choices.one_of({1, 3, 6});
-  if (choices.one_in(4)) form.compressed_type = RecordType::compressed2;
-  if (choices.one_in(3)) form.attrs_after_data = choices.one_in(2);
-  if (choices.one_in(2)) options.order = choices.one_of({ByteOrder::little, ByteOrder::big});
-  return options;
-}
-
 constexpr std::string_view kSecret = "/Zq7#Xv9";
 
 // The visitor that puts the secret into all texts, opaque bytes, registers and padding.
@@ -150,6 +137,19 @@ bool holds_secret(const Files& files) {
 
 }  // namespace
 
+ConvertOptions choose_conversion(Choices& choices) {
+  ConvertOptions options;
+  FormRequest& form = options.form;
+  if (choices.one_in(2))
+    form.layout = choices.one_of({Layout::file, Layout::pipe, Layout::directory});
+  if (choices.one_in(2)) form.compress = choices.one_in(2);
+  if (choices.one_in(4)) form.level = choices.one_of({1, 3, 6});
+  if (choices.one_in(4)) form.compressed_type = RecordType::compressed2;
+  if (choices.one_in(3)) form.attrs_after_data = choices.one_in(2);
+  if (choices.one_in(2)) options.order = choices.one_of({ByteOrder::little, ByteOrder::big});
+  return options;
+}
+
 Result<Rewritten> repaired(const Files& files, std::optional<Layout> layout) {
   Files output;
   return repair(input_of(files), layout, into(output)).map([&](Ledger ledger) {
@@ -177,9 +177,7 @@ void require_valid_repair(const Files& files) {
   if (const Result<Rewritten> output = repaired(files)) require_no_error(*output);
 }
 
-void require_valid_repair(Bytes bytes) {
-  require_valid_repair(Files{{"data", Buffer(bytes.begin(), bytes.end())}});
-}
+void require_valid_repair(Bytes bytes) { require_valid_repair(one_file(bytes)); }
 
 void require_valid_repair_after_damage(Files sound, Choices& choices) {
   for (u64 left = choices.between(1, 3); left > 0; --left) {

@@ -13,6 +13,9 @@ struct Rewritten {
   Ledger ledger;
 };
 
+// Of the form alone.
+ConvertOptions choose_conversion(Choices& choices);
+
 Result<Rewritten> repaired(const Files& files, std::optional<Layout> layout = {});
 Result<Rewritten> converted(const Files& files, const ConvertOptions& options);
 

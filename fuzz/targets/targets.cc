@@ -6,6 +6,7 @@
 #include "perfref/file/time_order.h"
 #include "perfref/format/record_decoder.h"
 #include "perfref/record/event_syntax.h"
+#include "property/rewrite_laws.h"
 
 namespace perfref::fuzz {
 namespace {
@@ -238,6 +239,40 @@ void generated(Bytes input) {
   generator::require_same_meaning(files, write_files(content, {}));
 }
 
+void repair(Bytes input) {
+  if (!read({memory_source(input)}).is_bomb()) generator::require_valid_repair(input);
+}
+
+// The input's size chooses the conversion, so that all of the input is a recording.
+void convert(Bytes input) {
+  if (read({memory_source(input)}).is_bomb()) return;
+  generator::Choices choices(input.size());
+  ConvertOptions options = generator::choose_conversion(choices);
+  options.redact = choices.one_in(3);
+  if (choices.one_in(2)) options.reader = &profiles()[choices.index(profiles().size())];
+  if (choices.one_in(6)) options.selection.events = {"0"};
+  if (choices.one_in(6)) options.selection.times = {.last = UINT64_MAX / 2};
+  const Result<generator::Rewritten> output = generator::converted(one_file(input), options);
+  if (!output || output->ledger.refuses()) return;
+  if (must(check(Input{memory_source(input)})).count(Severity::error) == 0)
+    require_no_error(*output);
+}
+
+// The generator's choices again, for the laws that need a sound recording.
+void rewritten(Bytes input) {
+  generator::Choices choices(input);
+  generator::Choices later(choices.up_to(UINT32_MAX));
+  const generator::Form form = choose_form(choices);
+  generator::Content content(choices);
+  const size_t law = later.index(5);
+  if (law == 0) return require_redaction_hides(content, form, later);
+  const Files files = write_files(content, form);
+  if (law == 1) require_valid_repair_after_damage(files, later);
+  if (law == 2) generator::require_repair_keeps_meaning(files);
+  if (law == 3) generator::require_cut_gives_whole_records(files, later.up_to(UINT32_MAX));
+  if (law == 4) require_conversions_keep_meaning(files, later);
+}
+
 constexpr auto kTargets = std::to_array<Target>({
     {"decompressor", decompressor, zstd_seeds},
     {"file", file, file_seeds},
@@ -249,6 +284,9 @@ constexpr auto kTargets = std::to_array<Target>({
     {"assemble", assemble, text_seeds},
     {"events", events, event_seeds},
     {"generated", generated, choice_seeds},
+    {"repair", repair, recording_seeds},
+    {"convert", convert, recording_seeds},
+    {"rewritten", rewritten, choice_seeds},
 });
 
 }  // namespace
