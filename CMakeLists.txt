@@ -22,6 +22,12 @@ if(PERFREF_SANITIZE)
   add_link_options(-fsanitize=${PERFREF_SANITIZE})
 endif()
 
+# Each target compiles as one unit, several times as fast: most of a file's time goes to headers.
+option(PERFREF_UNITY "Compile the files of each target together" ON)
+set(CMAKE_UNITY_BUILD ${PERFREF_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # clang reports that libstdc++ 12's own std::stable_sort calls a deprecated function.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 

@@ -16,8 +16,9 @@ add_executable(perfref-fuzz cli/generate.cc cli/main.cc cli/reduce.cc)
 target_link_libraries(perfref-fuzz PRIVATE perfref_campaign CLI11::CLI11)
 install(TARGETS perfref-fuzz)
 
-# These take longer to optimize than to run.
-set_source_files_properties(cli/main.cc campaign/ledger.cc PROPERTIES COMPILE_OPTIONS -O0)
+# Their time goes to the mutator, the validator and the programs that they run.
+target_compile_options(perfref_campaign PRIVATE -O0)
+target_compile_options(perfref-fuzz PRIVATE -O0)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(targets EXCLUDE_FROM_ALL)

@@ -11,11 +11,9 @@ file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
 add_executable(integration-tests recording.cc support.cc ${tests})
 target_compile_definitions(integration-tests PRIVATE
   PERFREF_PROGRAM="$<TARGET_FILE:perfref>" PERFREF_WORKLOAD="$<TARGET_FILE:perfref-workload>"
-  PERFREF_FUZZ="$<TARGET_FILE:perfref-fuzz>")
-set_property(SOURCE cli_test.cc PROPERTY COMPILE_DEFINITIONS
-  PERFREF_SOURCE="${PROJECT_SOURCE_DIR}")
+  PERFREF_FUZZ="$<TARGET_FILE:perfref-fuzz>" PERFREF_SOURCE="${PROJECT_SOURCE_DIR}")
 if(PERFREF_SANITIZE)
-  set_property(SOURCE cli_test.cc APPEND PROPERTY COMPILE_DEFINITIONS PERFREF_SANITIZED)
+  target_compile_definitions(integration-tests PRIVATE PERFREF_SANITIZED)
 endif()
 target_include_directories(integration-tests PRIVATE ${PROJECT_SOURCE_DIR}/corpus/conform/workload)
 # These tests take longer to optimize than to run.

@@ -140,9 +140,9 @@ TEST_F(ConvertFor, ShrinksAttrsWhereverTheyOccur) {
   const std::string described = feature(
       "EVENT_DESC",
       R"("attr_size":152,"events":[{"attr":{"size":144,"sample_type":["IP","TID"]},"name":"mine"}])");
+  const std::string source = attr("", R"("size":144)") + described + kSample;
   for (const char* layout : {"file", "pipe"}) {
-    const std::string dump = converted(attr("", R"("size":144)") + described + kSample,
-                                       {"--layout", layout}, "perf-6.12");
+    const std::string dump = converted(source, {"--layout", layout}, "perf-6.12");
     EXPECT_THAT(dump, AllOf(HasSubstr(R"("attr_size":136,"events":[{"attr":{"type":1,"size":136)"),
                             HasSubstr("mine"), Not(HasSubstr("144"))));
   }
@@ -275,7 +275,7 @@ TEST_F(ConvertFor, MovesSimpleperfsFirstRecordsIntoTheData) {
   const std::string comm =
       "0300000000001800"
       "0700000007000000" +
-      hex({"cat\0\0\0\0", 8});
+      hex(std::string("cat").append(5, '\0'));
   const auto with_map = [](const std::string& bytes) {
     return kSimpleperf + feature("SIMPLEPERF_INIT_MAP", R"("data":")" + bytes + '"') + attr() +
            kSample;
@@ -306,7 +306,8 @@ TEST_F(ConvertFor, FindsSimpleperfsTracingDataInEachOfItsPlaces) {
   const std::string start = kSimpleperf + attr("", R"("type":2,"config":5)");
   for (const std::string& records : {holding("HEADER_TRACING_DATA", tracing),
                                      holding("SIMPLEPERF_TRACING_DATA", tracing), pieces + end}) {
-    EXPECT_THAT(converted(start + records + kSample), HasSubstr("name: own"));
+    EXPECT_THAT(converted(std::string(start).append(records).append(kSample)),
+                HasSubstr("name: own"));
   }
   EXPECT_THAT(
       converted(start + end + R"({"type":"SIMPLEPERF_DSO","opaque":true})" + pieces + kSample),

@@ -1,7 +1,7 @@
 // What holds of every recording that the generator can make, and that it can make enough of them.
 #include <set>
 
-#include "expect_always.h"
+#include "any_recording.h"
 #include "property/generator_laws.h"
 #include "support.h"
 
@@ -9,18 +9,6 @@ namespace perfref::generator {
 namespace {
 
 using Law = std::function<void(const Content&, const Form&)>;
-
-// RapidCheck supplies the choices as bytes, and shrinks them when the law throws.
-void for_any_recording(const Law& law) {
-  const auto property = [&] {
-    const auto byte = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<u8>());
-    const Buffer script = *rc::gen::scale(60, rc::gen::container<Buffer>(byte));
-    Choices choices{Bytes(script)};
-    const Form form = choose_form(choices);
-    law(Content(choices), form);
-  };
-  test::expect_always(property, 40);
-}
 
 void for_seeds(u64 count, const Law& law) {
   for (u64 seed = 0; seed < count; ++seed) {
@@ -32,24 +20,25 @@ void for_seeds(u64 count, const Law& law) {
 }
 
 TEST(Generated, IsValid) {
-  for_any_recording(
-      [](const Content& content, const Form& form) { require_valid(write_files(content, form)); });
+  for_any_recording([](const Content& content, const Form& form, Choices&) {
+    require_valid(write_files(content, form));
+  });
 }
 
 TEST(Generated, DecodesToWhatWasEncoded) {
-  for_any_recording([](const Content& content, const Form& form) {
+  for_any_recording([](const Content& content, const Form& form, Choices&) {
     require_content(write_files(content, form), content);
   });
 }
 
 TEST(Generated, MeansTheSameInAnyForm) {
-  for_any_recording([](const Content& content, const Form& form) {
+  for_any_recording([](const Content& content, const Form& form, Choices&) {
     require_same_meaning(write_files(content, form), write_files(content, {}));
   });
 }
 
 TEST(Generated, IsTheSameAfterDumpAndAssemble) {
-  for_any_recording([](const Content& content, const Form& form) {
+  for_any_recording([](const Content& content, const Form& form, Choices&) {
     const Files files = write_files(content, form);
     const Files again = require_round_trip(files);
     require_content(again, content);
@@ -64,7 +53,7 @@ std::string in_one_file(const Content& content, Form form) {
 }
 
 TEST(Generated, ReadsTheSameInPiecesOfAnySize) {
-  for_any_recording([](const Content& content, const Form& form) {
+  for_any_recording([](const Content& content, const Form& form, Choices&) {
     const std::string file = in_one_file(content, form);
     const test::Reading pieces =
         test::read_all(test::as_pipe(file, *rc::gen::inRange<size_t>(1, 300)));
@@ -74,13 +63,12 @@ TEST(Generated, ReadsTheSameInPiecesOfAnySize) {
 
 // Only a pipe that ends between two records has nothing to show that more was to come.
 TEST(Generated, CutAtAnyByteGivesAPrefixAndAFault) {
-  for_any_recording([](const Content& content, const Form& form) {
+  for_any_recording([](const Content& content, const Form& form, Choices& cuts) {
     const std::string file = in_one_file(content, form);
     std::set<u64> between_records;
     Reader reader = must(Reader::open(test::as_file(file)));
     while (const RawRecord* record = reader.next()) between_records.insert(record->offset);
     const std::string records = test::read_all(file).records;
-    Choices cuts(form.seed);
     for (int i = 0; i < 8; ++i) {
       const size_t size = cuts.index(file.size());
       const test::Reading cut = test::read_all(file.substr(0, size));

@@ -37,7 +37,7 @@ void agree_with(const Attr& first, Attr& attr) {
 }
 
 // Brings a filled feature into line with the format and with the rest of the recording.
-struct Mender {
+struct FeatureMender {
   void operator()(auto& /*body*/) {}
 
   void operator()(NrCpus& cpus) {
@@ -167,7 +167,7 @@ Feature choose_feature(FeatureId id, Choices& choices, Reach reach, Content& con
   if (reach == Reach::perf_6_1) filler.pin("no_pid", 0);
   Feature feature{.id = id};
   feature.describe_section(filler);
-  std::visit(Mender{choices, content.metadata}, feature.body);
+  std::visit(FeatureMender{choices, content.metadata}, feature.body);
   return feature;
 }
 

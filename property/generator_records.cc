@@ -52,7 +52,7 @@ void pin_variations(Filler& filler, const Event& event, Reach reach) {
 }
 
 // Brings a filled record into line with the format.
-struct Mender {
+struct RecordMender {
   void operator()(auto& /*body*/) {}
   void operator()(Mmap2& map) { (*this)(map.map); }
   void operator()(IdIndex& index) { index.has_guests &= !index.entries.empty(); }
@@ -106,7 +106,7 @@ Content::Item choose_item(RecordType type, u64 time, Choices& choices, Reach rea
   pin_identity(filler, event, reach);
   pin_variations(filler, event, reach);
   item.record.describe(filler);
-  std::visit(Mender{filler, item.payload}, item.record.body);
+  std::visit(RecordMender{filler, item.payload}, item.record.body);
   if (choices.one_in(200)) stretch(item.record, filler);
   return item;
 }

@@ -15,13 +15,13 @@ using witness::zstd_frame;
 // Where things lie in a file with one event and no ids.
 constexpr size_t kDataSizeAt = 48;
 constexpr size_t kBitmapAt = 72;
-constexpr size_t kFirstRecord = 248;
+constexpr size_t kDataOffset = 248;
 constexpr size_t kSample = 32;
 constexpr size_t kSizeAt = 6;
 
 Outcome repaired(std::string_view bytes) { return Outcome(generator::repaired(one_file(bytes))); }
 
-std::string refusal(std::string_view bytes) {
+std::string repair_refusal(std::string_view bytes) {
   const auto result = generator::repaired(one_file(bytes));
   return result ? "none" : std::string(result.error().rule.id);
 }
@@ -34,7 +34,7 @@ std::string file_of(std::string_view records) {
 }
 std::string killed(const std::string& file) { return patched(file, kDataSizeAt, 8, 0); }
 
-Recording with_features(Recording recording, Order order = Order::little) {
+Recording described(Recording recording, Order order = Order::little) {
   return recording.feature(3, Wire(order).str("host"))
       .feature(4, Wire(order).str("6.1"))
       .feature(7, Wire(order).u32(2).u32(2))
@@ -42,8 +42,8 @@ Recording with_features(Recording recording, Order order = Order::little) {
       .feature(11, Wire(order).u32(1).str("perf"));
 }
 
-const Recording kUsual = with_features(one_event().add(samples(20)));
-constexpr size_t kTable = kFirstRecord + 20 * kSample;
+const Recording kUsual = described(one_event().add(samples(20)));
+constexpr size_t kTable = kDataOffset + 20 * kSample;
 
 void expect_all_of(const Recording& recording, const std::string& damaged) {
   const Outcome outcome = repaired(damaged);
@@ -80,13 +80,13 @@ TEST(Repair, TakesNoPartialTrailerForRecords) {
 }
 
 TEST(Repair, GivesTheWholeRecordsAndFeaturesOfACutAtEveryByte) {
-  const std::string file = with_features(one_event().add(samples(4))).file();
-  for (size_t size = kFirstRecord + kSample; size < file.size(); ++size) {
+  const std::string file = described(one_event().add(samples(4))).file();
+  for (size_t size = kDataOffset + kSample; size < file.size(); ++size) {
     const Outcome outcome = repaired(file.substr(0, size));
-    ASSERT_TRUE(outcome.has_records(run(0, std::min<size_t>((size - kFirstRecord) / kSample, 4))))
+    ASSERT_TRUE(outcome.has_records(run(0, std::min<size_t>((size - kDataOffset) / kSample, 4))))
         << size;
     ASSERT_FALSE(outcome.lossless()) << size;
-    ASSERT_EQ(outcome.feature(3).empty(), size < kFirstRecord + 4 * kSample + 80 + 68) << size;
+    ASSERT_EQ(outcome.feature(3).empty(), size < kDataOffset + 4 * kSample + 80 + 68) << size;
   }
 }
 
@@ -94,17 +94,18 @@ TEST(Repair, DerivesAnyOneWrongFieldOfTheHeader) {
   for (const Order order : kOrders) {
     const Wire records = Wire(order).u64(1).record(9).add(Wire(order).u64(2).record(9));
     const Recording recording =
-        with_features(Recording(order)
-                          .event({.sample_type = witness::kIdentifier, .ids = {1}})
-                          .event({.config = 1, .sample_type = witness::kIdentifier, .ids = {2}})
-                          .add(records),
-                      order);
+        described(Recording(order)
+                      .event({.sample_type = witness::kIdentifier, .ids = {1}})
+                      .event({.config = 1, .sample_type = witness::kIdentifier, .ids = {2}})
+                      .add(records),
+                  order);
     const size_t lowest = order == Order::big ? 7 : 0;
     for (const size_t field : {0, 8, 16, 24, 32, 40, 48}) {
       for (const auto& [byte, bits] : {std::pair(0, 4), std::pair(1, 1), std::pair(5, 0x40)}) {
         SCOPED_TRACE(testing::Message() << "field " << field << ", byte " << byte);
         std::string file = recording.file();
-        file[field + (lowest ^ byte)] ^= static_cast<char>(bits);
+        char& flipped = file[field + (lowest ^ byte)];
+        flipped = static_cast<char>(flipped ^ bits);
         expect_all_of(recording, file);
       }
     }
@@ -185,9 +186,9 @@ TEST(Repair, DropsTheRecordsOfAnIdThatTwoEventsList) {
 TEST(Repair, TakesTextOutOfAPipeWhereverItIs) {
   const std::string text = "[ perf record: Woken up 1 times to write data ]\n";
   const std::string front = one_event().add(samples(5)).pipe();
-  for (const std::string& pipe :
-       {front + run(5, 9) + text, text + front + run(5, 9), front + text + run(5, 9),
-        front + run(5, 9) + std::string(1 << 21, 'x')}) {
+  const Strings pipes{front + run(5, 9) + text, text + front + run(5, 9), front + text + run(5, 9),
+                      front + run(5, 9) + std::string(1 << 21, 'x')};
+  for (const std::string& pipe : pipes) {
     const Outcome outcome = repaired(pipe);
     EXPECT_TRUE(outcome.has_records(run(0, 9)));
     EXPECT_FALSE(outcome.lossless());
@@ -216,7 +217,7 @@ TEST(Repair, DerivesTheSizeOfARecord) {
     for (const u64 size : {0, 7, 24, 40, 64, 96, 0xffff}) {
       SCOPED_TRACE(testing::Message() << "record " << index << ", size " << size);
       expect_all_of(kUsual,
-                    patched(kUsual.file(), kFirstRecord + index * kSample + kSizeAt, 2, size));
+                    patched(kUsual.file(), kDataOffset + index * kSample + kSizeAt, 2, size));
     }
   }
   const std::string records = run(0, 3) + witness::finished_round().bytes() + run(3, 6);
@@ -240,7 +241,7 @@ TEST(Repair, LosesOnlyTheRecordsThatDamageTouches) {
 }
 
 TEST(Repair, FindsRecordsAndFeaturesAfterBytesAreLostOrAdded) {
-  constexpr size_t kAt = kFirstRecord + 5 * kSample + 12;
+  constexpr size_t kAt = kDataOffset + 5 * kSample + 12;
   for (const std::string& file :
        {kUsual.file().erase(kAt, 13), kUsual.file().insert(kAt, noise(3 * kMiB))}) {
     const Outcome outcome = repaired(file);
@@ -420,7 +421,8 @@ TEST(Repair, GivesUpAStreamWithoutChecksumOnceItIsDamaged) {
   const std::string second = wrapped({chunks[1]});
   for (const std::string& damaged :
        {std::string(second.size(), '\0'), patched(second, 0, 1, 91), patched(second, 8, 1, 0xff)}) {
-    const Outcome outcome = repaired(killed(file_of(good + damaged + rest)));
+    const Outcome outcome =
+        repaired(killed(file_of(std::string(good).append(damaged).append(rest))));
     EXPECT_EQ(outcome.ledger().samples, 4);
     EXPECT_TRUE(outcome.says("in the rest of a damaged zstd frame"));
   }
@@ -475,13 +477,15 @@ TEST(Repair, MendsEachFileOfADirectory) {
 }
 
 TEST(Repair, RefusesWhatCannotBeDecoded) {
-  EXPECT_EQ(refusal(""), "file.empty");
-  EXPECT_EQ(refusal(zstd_frame(kUsual.file())), "file.wrapped");
-  EXPECT_EQ(refusal(kUsual.file().substr(0, 50)), "header.cut");
-  EXPECT_EQ(refusal(kUsual.file().substr(0, 200)), "attr.table-outside");
-  EXPECT_EQ(refusal(Recording().event({.sample_type = 1 << 30}).pipe()), "attr.unknown-layout");
-  EXPECT_EQ(refusal(Recording().event({}).event({}).add(samples(1)).pipe()), "attr.id-position");
-  EXPECT_EQ(refusal(Recording().feature(12, Wire().u32(0).u32(128)).add(samples(1)).pipe()),
+  EXPECT_EQ(repair_refusal(""), "file.empty");
+  EXPECT_EQ(repair_refusal(zstd_frame(kUsual.file())), "file.wrapped");
+  EXPECT_EQ(repair_refusal(kUsual.file().substr(0, 50)), "header.cut");
+  EXPECT_EQ(repair_refusal(kUsual.file().substr(0, 200)), "attr.table-outside");
+  EXPECT_EQ(repair_refusal(Recording().event({.sample_type = 1 << 30}).pipe()),
+            "attr.unknown-layout");
+  EXPECT_EQ(repair_refusal(Recording().event({}).event({}).add(samples(1)).pipe()),
+            "attr.id-position");
+  EXPECT_EQ(repair_refusal(Recording().feature(12, Wire().u32(0).u32(128)).add(samples(1)).pipe()),
             "attr.none");
 }
 

@@ -84,7 +84,7 @@ TEST(Ring, LosesNothingToAProducerThatRunsAlongside) {
 
 Buffer record_of(RecordType type, std::vector<u64> words) {
   Buffer bytes(8 + 8 * words.size());
-  store(&bytes[0], type, ByteOrder::little);
+  store(bytes.data(), type, ByteOrder::little);
   store(&bytes[6], static_cast<u16>(bytes.size()), ByteOrder::little);
   for (size_t i = 0; i < words.size(); ++i) store(&bytes[8 + 8 * i], words[i], ByteOrder::little);
   return bytes;

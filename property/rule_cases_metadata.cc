@@ -151,6 +151,15 @@ RuleCases event_cases() {
                   {.sample_type = kIp | kIdentifier, .ids = {2}}),
       second_attr("attr.sample-id-all", {.sample_type = kIdentifier, .flags = 0, .ids = {2}},
                   second),
+      // perf stat's attrs may disagree, but not once there are trailers to find.
+      vary(
+          "attr.sample-id-all",
+          [](uint64_t flags) {
+            return declaring({.sample_type = kIdentifier, .flags = flags, .ids = {1}})
+                .event({.sample_type = kTime, .flags = 0, .ids = {2}})
+                .feature(19, Wire());
+          },
+          kSampleIdAll, 0),
       vary("attr.no-id", two_sampled, kTime, kId),
       attr("attr.odd-size", {.size = 88}, {.size = 96}),
       attr("attr.odd-size", {.size = 176}, {.size = 128}),

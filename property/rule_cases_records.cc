@@ -49,7 +49,7 @@ Wire mmap2(const Wire& identity, uint16_t misc = 2) {
   return trailed(10, range().add(identity).u32(5).u32(2).cstr8("/bin/cat"), misc);
 }
 
-Wire auxtrace(uint64_t size) { return Wire().u64(size).zeros(32).record(71); }
+Wire auxtrace_of_size(uint64_t size) { return Wire().u64(size).zeros(32).record(71); }
 
 std::string kernel_samples(size_t count) {
   Wire all;
@@ -95,7 +95,8 @@ RuleCases framing_cases() {
       among("record.size", with_size(sample, 7), sample),
       among("record.size", Wire().zeros(8), finished_round()),
       vary<Wire>("record.past-section", last, with_size(sample, 40), sample),
-      vary<Wire>("record.payload-cut", last, auxtrace(16).u64(0), auxtrace(8).u64(0)),
+      vary<Wire>("record.payload-cut", last, auxtrace_of_size(16).u64(0),
+                 auxtrace_of_size(8).u64(0)),
       {"stream.cut", pipe.substr(0, pipe.size() - 1), pipe},
       vary<std::string>("stream.cut", in_ring, sample.bytes().substr(0, 1), sample.bytes()),
       {"stream.stray-text", pipe + "[ perf record: Captured and wrote 0.001 MB ]\n", pipe},
@@ -143,8 +144,8 @@ RuleCases compression_cases() {
              {zstd_frame(two.substr(0, 40)), zstd_frame(two.substr(40))}),
       chunks("compressed.unverified", {promising}, {open}),
       chunks("compressed.nested", {zstd_frame(compressed(81, frame).bytes())}, {frame}),
-      chunks("compressed.payload", {zstd_frame(auxtrace(8).u64(0).bytes())},
-             {zstd_frame(auxtrace(0).bytes())}),
+      chunks("compressed.payload", {zstd_frame(auxtrace_of_size(8).u64(0).bytes())},
+             {zstd_frame(auxtrace_of_size(0).bytes())}),
       {"compressed.no-feature", bare, wrapped(81)},
       {"compressed.no-feature", Recording(bare).add(late_feature).pipe(), wrapped(81).pipe()},
       chunks("compressed.empty", {open.substr(0, 8), open.substr(8)}, {open}),

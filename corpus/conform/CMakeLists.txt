@@ -18,11 +18,11 @@ file(MAKE_DIRECTORY ${built_bundle})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus/adapters ${built_bundle}/adapters SYMBOLIC)
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/perfref-workload ${built_bundle}/perfref-workload
   SYMBOLIC)
-set_property(SOURCE adapter.cc PROPERTY COMPILE_DEFINITIONS PERFREF_BUNDLE="${from_program}")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(perfref-conform ${sources})
 add_executable(perfref::conform ALIAS perfref-conform)
+target_compile_definitions(perfref-conform PRIVATE PERFREF_BUNDLE="${from_program}")
 target_compile_options(perfref-conform PRIVATE -O0)  # Its time goes to the programs that it runs.
 target_link_libraries(perfref-conform PRIVATE perfref_harness perfref_vectors perfref::check
   CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -8,7 +8,7 @@ namespace perfref::conform {
 namespace {
 
 constexpr std::string_view kTitle = "perfref-baseline";
-constexpr std::string_view kVersion = "1";
+constexpr std::string_view kBaselineVersion = "1";
 
 }  // namespace
 
@@ -34,7 +34,7 @@ void Baseline::take_line(std::string_view line) {
   Entry entry{words.empty() ? "" : words[0], {}, std::string(line.substr(hash))};
   if (entry.id == kTitle) {
     if (words.size() != 3) fail(kUsageError, "the title takes a version and a suite");
-    if (words[1] != kVersion) {
+    if (words[1] != kBaselineVersion) {
       fail(kUsageError,
            fmt::format("version {} is unknown. Upgrade perfref-conform", printable(words[1])));
     }
@@ -83,7 +83,7 @@ void Baseline::update(const Results& results) {
 }
 
 std::string Baseline::text() const {
-  std::string text = fmt::format("{} {} {}\n", kTitle, kVersion, suite_);
+  std::string text = fmt::format("{} {} {}\n", kTitle, kBaselineVersion, suite_);
   for (const Entry& entry : entries_) {
     text += entry.id;
     for (size_t i = 0; i < entry.outcomes.size(); ++i) {

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kVersion = 1;
+constexpr int kResultsVersion = 1;
 
 }  // namespace
 
@@ -43,10 +43,10 @@ bool Results::tested_nothing() const {
 bool Results::is_ok() const { return new_failures() == 0 && stale.empty() && !tested_nothing(); }
 
 std::string as_json(const Results& results) {
-  Json json = {{"version", kVersion},    {"runner", producer_version()},
-               {"suite", results.suite}, {"implementation", results.implementation},
-               {"stale", results.stale}, {"new_failures", results.new_failures()},
-               {"ok", results.is_ok()},  {"cases", Json::array()}};
+  Json json = {{"version", kResultsVersion}, {"runner", producer_version()},
+               {"suite", results.suite},     {"implementation", results.implementation},
+               {"stale", results.stale},     {"new_failures", results.new_failures()},
+               {"ok", results.is_ok()},      {"cases", Json::array()}};
   for (const std::string_view name : kOutcomeNames) {
     json["outcomes"][std::string(name)] = results.count(outcome_named(name));
   }
@@ -68,7 +68,7 @@ Results read_results(const Path& path) {
   const std::string name = printable(path.native());
   try {
     const Json json = Json::parse(harness::read_file(path));
-    if (json.at("version").get<int>() != kVersion) {
+    if (json.at("version").get<int>() != kResultsVersion) {
       fail(kUsageError, name + " holds results of a later version. Upgrade perfref-conform");
     }
     Results results{json.at("suite"), json.at("implementation")};

@@ -59,8 +59,8 @@ class Fuzzer {
   bool run(Seconds slice, u64 seed) {
     const harness::TempDir artifacts;
     Args args{fmt::format("-max_total_time={:.0f}", std::ceil(slice.count())),
-              fmt::format("-seed={}", seed % INT32_MAX + 1), "-print_funcs=0", "-artifact_prefix=" + artifacts / "",
-              corpus_};
+              fmt::format("-seed={}", seed % INT32_MAX + 1), "-print_funcs=0",
+              "-artifact_prefix=" + artifacts / "", corpus_};
     if (const Path dictionary = program_.native() + ".dict"; exists(dictionary))
       args.push_back("-dict=" + dictionary.native());
     const u64 before = best_;

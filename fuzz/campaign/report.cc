@@ -90,8 +90,8 @@ std::string targets_section(const Ledger& ledger) {
   std::string remarks;
   std::string charts;
   for (const auto& [name, tally] : ledger.targets) {
-    const auto finds = std::ranges::count_if(ledger.finds, [&name = name](const Find& find) {
-      return find.target == name && !find.fixed;
+    const auto finds = std::ranges::count_if(ledger.finds, [&target = name](const Find& find) {
+      return find.target == target && !find.fixed;
     });
     rows += fmt::format("<tr><td>{}<td>{}<td>{}<td>{:.0f}<td>{} {}<td>{}<td>{}</tr>\n",
                         as_markup(name), duration_text(tally.cpu_seconds), amount(tally.runs),

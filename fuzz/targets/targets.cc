@@ -243,10 +243,14 @@ void repair(Bytes input) {
   if (!read({memory_source(input)}).is_bomb()) generator::require_valid_repair(input);
 }
 
-// The input's size chooses the conversion, so that all of the input is a recording.
+// The sampling period chooses the conversion, so that all of the input is a recording.
 void convert(Bytes input) {
-  if (read({memory_source(input)}).is_bomb()) return;
-  generator::Choices choices(input.size());
+  u64 period = 0;
+  const auto look = [&](Reader& reader, const RawRecord& /*raw*/) {
+    if (const Event* event = reader.metadata().events.first()) period = event->attr.sample_period;
+  };
+  if (read({memory_source(input)}, look).is_bomb()) return;
+  generator::Choices choices(period);
   ConvertOptions options = generator::choose_conversion(choices);
   options.redact = choices.one_in(3);
   if (choices.one_in(2)) options.reader = &profiles()[choices.index(profiles().size())];

@@ -33,7 +33,7 @@ target_link_libraries(fuzz_tests PRIVATE perfref_campaign GTest::gtest_main GTes
 target_compile_definitions(fuzz_tests PRIVATE
   PERFREF_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/" PERFREF_SOURCE="${PROJECT_SOURCE_DIR}/"
   PERFREF_BUILD="${PROJECT_BINARY_DIR}/" PERFREF_CMAKE="${CMAKE_COMMAND}"
-  PERFREF_COMPILER="${CMAKE_CXX_COMPILER}" PERFREF_HAS_LIBFUZZER=$<BOOL:${PERFREF_FUZZ_ENGINE}>)
+  PERFREF_COMPILER="${CMAKE_CXX_COMPILER}" PERFREF_HAS_LIBFUZZER=$<TARGET_EXISTS:perfref-libfuzzer>)
 add_dependencies(fuzz_tests perfref perfref-fuzz perfref-mutator buggy-parser)
 
 if(PERFREF_FUZZ_ENGINE)

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <cstdio>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +23,7 @@ std::string_view part(std::string_view bytes, uint64_t offset, uint64_t size) {
 template <class T>
 T number(std::string_view bytes, uint64_t offset) {
   T value{};
-  std::memcpy(&value, part(bytes, offset, sizeof value).data(), sizeof value);
+  part(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

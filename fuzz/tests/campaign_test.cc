@@ -19,6 +19,10 @@ using testing::Not;
 using testing::StartsWith;
 using testing::UnorderedElementsAre;
 
+constexpr const char* kPerfref = PERFREF_BIN "perfref";
+constexpr const char* kFuzz = PERFREF_BIN "perfref-fuzz";
+constexpr const char* kFuzzTarget = PERFREF_BIN "buggy-fuzzer";
+constexpr const char* kExample = PERFREF_SOURCE "fuzz/example/count_samples.cc";
 constexpr const char* kParser = PERFREF_BIN "buggy-parser";
 
 Args operator+(Args first, const Args& second) {
@@ -35,7 +39,7 @@ class Fuzzing : public testing::Test {
   }
 
   [[nodiscard]] Outcome fuzz(const Args& args) const {
-    return harness::run(launch(Args{PERFREF_BIN "perfref-fuzz"} + args));
+    return harness::run(launch(Args{kFuzz} + args));
   }
 
   [[nodiscard]] Outcome run(const Args& options, const Args& command) const {
@@ -111,7 +115,7 @@ TEST_F(Fuzzing, RunFindsGroupsAndReducesEachFault) {
 
 TEST_F(Fuzzing, RunFindsNothingInTheReference) {
   const Outcome outcome = run({"--runs", "60", "--refusals", "--count", R"(^  "samples": (\d+))"},
-                              {PERFREF_BIN "perfref", "stats", "--json", "-"});
+                              {kPerfref, "stats", "--json", "-"});
   EXPECT_EQ(outcome.code, 0) << outcome.out << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("and printed a sample count"));
 }
@@ -136,8 +140,8 @@ TEST_F(Fuzzing, RunMutatesTheSeedsThatItIsGiven) {
 }
 
 TEST_F(Fuzzing, CtrlCLeavesAReportAndOneFolderServesOneCampaign) {
-  harness::Process process(launch({PERFREF_BIN "perfref-fuzz", "run", "-o", "out", "-t", "8h", "--",
-                                   "sh", "-c", ": > started"}));
+  harness::Process process(
+      launch({kFuzz, "run", "-o", "out", "-t", "8h", "--", "sh", "-c", ": > started"}));
   while (!std::filesystem::exists(folder / "started"))
     ASSERT_FALSE(process.ends_within(Seconds(0.02)));
   EXPECT_THAT(run({}, {"true"}).err, HasSubstr("another campaign is running"));
@@ -213,9 +217,9 @@ TEST_F(Fuzzing, CampaignFindsTheCrashBehindCompressionWithoutSeeds) {
   };
   int round = 0;
   do {
-    const Outcome outcome = fuzz({"campaign", PERFREF_BIN "buggy-fuzzer", "-o", "out", "-j", "1",
-                                  "-t", "3s", "--timeout", "1s", "--memory", "256", "--reduce-time",
-                                  "4s", "--seed", std::to_string(round)});
+    const Outcome outcome =
+        fuzz({"campaign", kFuzzTarget, "-o", "out", "-j", "1", "-t", "3s", "--timeout", "1s",
+              "--memory", "256", "--reduce-time", "4s", "--seed", std::to_string(round)});
     ASSERT_LE(outcome.code, 1) << outcome.err;
   } while (!is_found() && ++round < 15);
   EXPECT_TRUE(is_found()) << testing::PrintToString(signatures());
@@ -223,13 +227,13 @@ TEST_F(Fuzzing, CampaignFindsTheCrashBehindCompressionWithoutSeeds) {
 
 TEST_F(Fuzzing, TheInstalledMutatorLinksWithOneLine) {
   SKIP_WITHOUT_LIBFUZZER();
-  const Outcome outcome = harness::run(launch({"bash", "-ec", R"sh(
+  const Outcome outcome =
+      harness::run(launch({"bash", "-ec", R"sh(
     "$0" --install "$1" --component mutator --prefix "$PWD"
     export PKG_CONFIG_PATH=$(dirname "$(find . -name perfref-mutator.pc)")
     "$2" -fsanitize=fuzzer,address,undefined "$3" $(pkg-config --libs perfref-mutator)
     mkdir corpus && ./a.out -seed=1 -runs=200 corpus && grep -q PERFILE2 corpus/*)sh",
-                                               PERFREF_CMAKE, PERFREF_BUILD, PERFREF_COMPILER,
-                                               PERFREF_SOURCE "fuzz/example/count_samples.cc"}));
+                           PERFREF_CMAKE, PERFREF_BUILD, PERFREF_COMPILER, kExample}));
   EXPECT_TRUE(outcome.succeeded()) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("found LLVMFuzzerCustomMutator"));
 }

@@ -121,9 +121,11 @@ class EventRules {
     }
   }
 
-  // Counts from perf stat carry their own ids, so its attrs need not agree.
+  // Counts from perf stat carry their own ids, so its attrs need not agree while no record has to
+  // be told apart by a sample's id or a trailer's.
   void check_agreement(const Event& first) {
-    if (metadata_.has(FeatureId::stat)) return;
+    const bool needs_ids = inspection_.report.samples != 0 || first.in_trailer.id.has_value();
+    if (metadata_.has(FeatureId::stat) && !needs_ids) return;
     if (attr_.has(attr_flag("sample_id_all")) != first.attr.has(attr_flag("sample_id_all"))) {
       add("attr.sample-id-all"_rule, "flags", "sample_id_all differs from that of attr 0");
     } else if (event_.in_sample.id != first.in_sample.id ||

@@ -8,7 +8,6 @@ namespace perfref {
 namespace {
 
 constexpr size_t kFlushAt = kMiB;
-constexpr u64 kSectionSize = FileHeader::kSectionSize;
 
 }  // namespace
 
@@ -222,7 +221,7 @@ Buffer Writer::attr_table(u64 offset) {
     append(table, encode(Section{offset + ids.size(), event.ids.size() * sizeof(u64)}, context_));
     Encoder(ids, context_).items("ids", event.ids, kToEnd);
   }
-  header_.attr_size = size + kSectionSize;
+  header_.attr_size = size + FileHeader::kSectionSize;
   header_.attrs = {offset + ids.size(), table.size()};
   append(ids, table);
   return ids;
@@ -241,7 +240,8 @@ void Writer::write_features(const std::map<FeatureId, Buffer>& features) {
   const bool again = std::exchange(sealed_, true);
   if (!again) header_.data = {first_record_, main.size - first_record_};
   const bool directory = options_.layout == Layout::directory;
-  const u64 table_room = (directory ? FeatureSet().size() : features.size()) * kSectionSize;
+  const u64 table_room =
+      (directory ? FeatureSet().size() : features.size()) * FileHeader::kSectionSize;
 
   Buffer table;
   Buffer tail(again ? 0 : static_cast<size_t>(table_room));

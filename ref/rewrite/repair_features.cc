@@ -7,9 +7,8 @@
 namespace perfref {
 namespace {
 
-constexpr u64 kSectionSize = FileHeader::kSectionSize;
 // Writers leave room for entries that they turn out not to need.
-constexpr u64 kLargestTable = FeatureSet().size() * kSectionSize;
+constexpr u64 kLargestTable = FeatureSet().size() * FileHeader::kSectionSize;
 
 // Where a table is, and where its offsets say that it is. They differ if bytes were lost before it.
 struct Position {
@@ -49,7 +48,8 @@ class FeatureFinder {
  private:
   [[nodiscard]] Section entry(Bytes table, size_t index) const {
     Section section;
-    decode(table.subspan(std::min(table.size(), index * kSectionSize)), section, {.order = order_});
+    decode(table.subspan(std::min(table.size(), index * FileHeader::kSectionSize)), section,
+           {.order = order_});
     return section;
   }
 
@@ -89,7 +89,7 @@ class FeatureFinder {
     const u64 earliest = file_size_ - std::min(file_size_, limits::kFeatureBytes);
     for (u64 start = std::max(data_start, earliest); start < file_size_; start += kBlock) {
       const Buffer block = file_.read(start, std::min(kBlock + kLargestTable, file_size_ - start));
-      for (size_t at = 0; at < kBlock && at + kSectionSize <= block.size(); ++at) {
+      for (size_t at = 0; at < kBlock && at + FileHeader::kSectionSize <= block.size(); ++at) {
         const u64 first = load<u64>(&block[at], order_);
         if (!is_close_after(first, start + at) && !is_close_after(first, declared_)) continue;
         const Bytes table = Bytes(block).subspan(at);
@@ -104,7 +104,7 @@ class FeatureFinder {
 
   // Whether the declared place holds a table that is damaged, or the start of one that is cut off.
   [[nodiscard]] bool has_traces_of_table() const {
-    const size_t size = bitmap_.count() * kSectionSize;
+    const size_t size = bitmap_.count() * FileHeader::kSectionSize;
     const Buffer table = file_.read(declared_, size);
     for (size_t i = 0; i < bitmap_.count(); ++i) {
       if (is_close_after(entry(table, i).offset, declared_)) return true;

@@ -8,7 +8,6 @@
 namespace perfref {
 namespace {
 
-constexpr u64 kSectionSize = FileHeader::kSectionSize;
 constexpr auto kOrders = std::to_array({ByteOrder::little, ByteOrder::big});
 
 struct Start {
@@ -111,7 +110,8 @@ class OutlineMender {
     for (const Event& event : metadata.events) {
       const std::optional<Section> ids = container->attrs[event.index].ids;
       const bool has_ids = ids && ids->size == event.ids.size() * sizeof(u64);
-      table.sound += has_ids && event.attr.size + kSectionSize == header.attr_size ? 1 : 0;
+      table.sound +=
+          has_ids && event.attr.size + FileHeader::kSectionSize == header.attr_size ? 1 : 0;
     }
     return table;
   }
@@ -133,7 +133,7 @@ class OutlineMender {
     const auto [offset, size] = declared.attrs;
     Attr first;
     decode(file_->read(offset, Attr::kFirstSize), first, blank_.context());
-    consider("attr_size", first.size + kSectionSize, declared.attrs, {});
+    consider("attr_size", first.size + FileHeader::kSectionSize, declared.attrs, {});
     consider("an attr's size", declared.attr_size, declared.attrs, own_sizes());
     // Producers end the table where the data starts, or else where the file ends.
     for (const u64 end : {declared.data.offset, file_size_}) {
@@ -146,8 +146,9 @@ class OutlineMender {
 
   [[nodiscard]] Patches own_sizes() const {
     constexpr u64 kMostPatched = 256;
-    const u64 step = std::clamp<u64>(header_.attr_size, kSectionSize, limits::kAttrBytes);
-    const NumberFeature<u32> size{static_cast<u32>(step - kSectionSize)};
+    const u64 step =
+        std::clamp<u64>(header_.attr_size, FileHeader::kSectionSize, limits::kAttrBytes);
+    const NumberFeature<u32> size{static_cast<u32>(step - FileHeader::kSectionSize)};
     const u64 table = std::min(header_.attrs.offset, file_size_);
     Patches patches;
     for (u64 i = 0; i < std::min(header_.attrs.size / step, kMostPatched); ++i) {

@@ -2,8 +2,6 @@
 
 namespace perfref {
 
-using Verdict = Scanner::Kind;
-
 bool Unpacker::add(const RawRecord& wrapper, bool is_cut) {
   // zstd keeps back all that a failing call has decoded, so each call is given little room.
   constexpr size_t kRoom = 16 * kKiB;
@@ -91,16 +89,16 @@ void Unpacker::scan(bool is_last) {
   bool is_astray = false;
   while (!ahead.empty() && !is_astray) {
     Scanner::Step step = scanner_->next({ahead, is_last});
-    if (step.kind == Verdict::needs_more) {
+    if (step.kind == Scanner::Kind::needs_more) {
       doubts_ += step.size == Scanner::kLookahead ? 1 : 0;
       break;
     }
     // A frame may start within a record whose first part was lost. Any other damage in a frame
     // without a checksum shows that zstd is decoding the wrong bytes.
-    const bool is_damage = step.kind >= Verdict::resized;
+    const bool is_damage = step.kind >= Scanner::Kind::resized;
     const bool is_unproven = position_ >= frame_start_ && !inflater_->frame().has_checksum;
     is_astray = is_damage && ((is_unproven && position_ != restart_) || step.size > kMiB / 2);
-    if (is_astray) step = {Verdict::gap, ahead.size()};
+    if (is_astray) step = {Scanner::Kind::gap, ahead.size()};
     pass_on(step);
     ahead = ahead.subspan(step.size);
     position_ += step.size;
@@ -115,13 +113,13 @@ void Unpacker::pass_on(Scanner::Step step) {
   record.offset = wrapper_.offset;
   record.inner_offset = position_;
   record.part = wrapper_.part;
-  if (step.kind == Verdict::gap || step.kind == Verdict::cut_wrapper) {
+  if (step.kind == Scanner::Kind::gap || step.kind == Scanner::Kind::cut_wrapper) {
     return job_.ledger.count(Effect::dropped, step.size, "decompressed byte", "in no whole record",
                              place_in(input_, record));
   }
-  if (step.kind == Verdict::resized) note_resized(input_, record, job_.ledger);
+  if (step.kind == Scanner::Kind::resized) note_resized(input_, record, job_.ledger);
   ++records_;
-  doubts_ += step.kind != Verdict::record || goes_back_in_time(record) ? 1 : 0;
+  doubts_ += step.kind != Scanner::Kind::record || goes_back_in_time(record) ? 1 : 0;
   job_.consumer.add_record(record);
   if (!is_kernel_record(record.type)) job_.consumer.add_payload({});
 }

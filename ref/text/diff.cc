@@ -7,11 +7,11 @@
 namespace perfref {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr const char* kAbsent = "absent";
 
-std::string shown(const Json& value) {
+std::string shown(const OrderedJson& value) {
   constexpr size_t kLongest = 72;
   const std::string text = value.dump(-1, ' ', true);
   return text.size() <= kLongest ? text : text.substr(0, kLongest) + "...";
@@ -47,7 +47,7 @@ class Differ {
       if (other == second.end()) {
         add({title, "", "present", kAbsent});
       } else if (line != other->second) {
-        compare(title, "", Json::parse(line), Json::parse(other->second));
+        compare(title, "", OrderedJson::parse(line), OrderedJson::parse(other->second));
       }
     }
     for (const auto& [title, line] : second) {
@@ -67,7 +67,8 @@ class Differ {
       if (!std::ranges::equal(a->bytes, b->bytes) || !first_.reads_like(*a, second_)) {
         const std::string_view line_a = first_.line_of(*a);
         const std::string_view line_b = second_.line_of(*b);
-        if (line_a != line_b) compare(title(a, b), "", Json::parse(line_a), Json::parse(line_b));
+        if (line_a != line_b)
+          compare(title(a, b), "", OrderedJson::parse(line_a), OrderedJson::parse(line_b));
       }
       if (a->type == RecordType::auxtrace) compare_payloads(title(a, b));
     }
@@ -90,7 +91,8 @@ class Differ {
     }
   }
 
-  void compare(const std::string& subject, const std::string& path, const Json& a, const Json& b) {
+  void compare(const std::string& subject, const std::string& path, const OrderedJson& a,
+               const OrderedJson& b) {
     const auto within = [&](const std::string& key) {
       return path.empty() ? key : path + "." + key;
     };

@@ -10,7 +10,7 @@
 namespace perfref {
 namespace {
 
-std::string shown(const Json& value) { return value.dump(-1, ' ', true).substr(0, 60); }
+std::string excerpt_of(const Json& value) { return value.dump(-1, ' ', true).substr(0, 60); }
 
 std::optional<u64> parse_digits(std::string_view digits, int base) {
   u64 value = 0;
@@ -37,7 +37,7 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 JsonReader::JsonReader(Json line) {
   objects_.push_back(std::move(line));
   wire_ = take("wire").value_or(Json::object());
-  if (!wire_.is_object()) refuse("wire", "expected an object, and found " + shown(wire_));
+  if (!wire_.is_object()) refuse("wire", "expected an object, and found " + excerpt_of(wire_));
 }
 
 void JsonReader::refuse(Name name, const std::string& problem, std::string hint) const {
@@ -68,7 +68,7 @@ void JsonReader::finish() const {
 
 void JsonReader::enter(Name name) {
   Json object = take(name).value_or(Json::object());
-  if (!object.is_object()) refuse(name, "expected an object, and found " + shown(object));
+  if (!object.is_object()) refuse(name, "expected an object, and found " + excerpt_of(object));
   objects_.push_back(std::move(object));
   path_.enter(name);
 }
@@ -82,7 +82,7 @@ void JsonReader::leave() {
 std::optional<std::string> JsonReader::word(Name name) {
   const std::optional<Json> value = take(name);
   if (!value) return std::nullopt;
-  if (!value->is_string()) refuse(name, "expected a string, and found " + shown(*value));
+  if (!value->is_string()) refuse(name, "expected a string, and found " + excerpt_of(*value));
   return value->get<std::string>();
 }
 
@@ -95,13 +95,13 @@ u64 JsonReader::integer(Name name, const Json& value, size_t size) const {
   const std::optional<u64> magnitude =
       parse_digits(digits.substr(in_hex ? 2 : 0), in_hex ? 16 : 10);
   if (!magnitude) {
-    refuse(name, "expected a whole number of at most 64 bits, and found " + shown(value),
+    refuse(name, "expected a whole number of at most 64 bits, and found " + excerpt_of(value),
            value.is_number_float() ? "Write large numbers as strings, so that nothing rounds them."
                                    : "");
   }
   const u64 most = UINT64_MAX >> (64 - 8 * size);
   if (*magnitude > (negative ? most / 2 + 1 : most)) {
-    refuse(name, fmt::format("{} does not fit in {}", shown(value), counted(size, "byte")));
+    refuse(name, fmt::format("{} does not fit in {}", excerpt_of(value), counted(size, "byte")));
   }
   return negative ? 0 - *magnitude : *magnitude;
 }
@@ -113,8 +113,8 @@ Bytes JsonReader::hex_bytes(Name name, const Json& value) {
   for (size_t i = 0; i < digits.size(); i += 2) {
     const std::optional<u64> byte = parse_digits(std::string_view(digits).substr(i, 2), 16);
     if (!byte || digits.size() % 2 != 0) {
-      refuse(name,
-             "expected a string of bytes in hex, such as \"01 ff\", and found " + shown(value));
+      refuse(name, "expected a string of bytes in hex, such as \"01 ff\", and found " +
+                       excerpt_of(value));
     }
     bytes.push_back(static_cast<u8>(*byte));
   }
@@ -124,7 +124,7 @@ Bytes JsonReader::hex_bytes(Name name, const Json& value) {
 void JsonReader::field(Name name, bool& value) {
   const std::optional<Json> json = take(name);
   if (json && !json->is_boolean())
-    refuse(name, "expected true or false, and found " + shown(*json));
+    refuse(name, "expected true or false, and found " + excerpt_of(*json));
   if (json) value = json->get<bool>();
 }
 
@@ -132,7 +132,7 @@ void JsonReader::field(Name name, double& value) {
   const std::optional<Json> json = take(name);
   if (!json) return;
   if (!json->is_number() && !integer_text(*json).starts_with("0x")) {
-    refuse(name, "expected a number, or its bits in hex, and found " + shown(*json));
+    refuse(name, "expected a number, or its bits in hex, and found " + excerpt_of(*json));
   }
   value = json->is_number() ? json->get<double>()
                             : std::bit_cast<double>(integer(name, *json, sizeof value));
@@ -146,7 +146,7 @@ void JsonReader::field(Name name, FeatureId& id) {
     return equal_ignoring_case(row.name, text);
   });
   if (kind == nullptr && !parse_digits(text, 10))
-    refuse(name, "there is no feature " + shown(*json));
+    refuse(name, "there is no feature " + excerpt_of(*json));
   id = kind != nullptr ? kind->id : FeatureId{integer(name, *json, sizeof id)};
 }
 
@@ -163,13 +163,13 @@ u64 JsonReader::flag_value(Name name, const Json& item, Flags names) const {
     if (equal_ignoring_case(flag.name, text.substr(0, equals))) {
       const u64 value =
           equals == std::string::npos ? 1 : integer(name, text.substr(equals + 1), sizeof(u64));
-      if (value >> flag.width != 0) refuse(name, shown(item) + " does not fit in its bits");
+      if (value >> flag.width != 0) refuse(name, excerpt_of(item) + " does not fit in its bits");
       return value << shift;
     }
     shift += flag.width;
     known.push_back(flag.name);
   }
-  refuse(name, "there is no flag " + shown(item),
+  refuse(name, "there is no flag " + excerpt_of(item),
          fmt::format("There are: {}.", fmt::join(known, ", ")));
 }
 
@@ -184,7 +184,8 @@ void JsonReader::flags(Name name, u64& word, Flags names) {
 
 std::optional<Json> JsonReader::take_array(Name name, Extent extent) {
   std::optional<Json> array = take(name);
-  if (array && !array->is_array()) refuse(name, "expected an array, and found " + shown(*array));
+  if (array && !array->is_array())
+    refuse(name, "expected an array, and found " + excerpt_of(*array));
   if (array && !extent.open && array->size() != extent.count) {
     refuse(name, fmt::format("it has {}, and the layout calls for {}",
                              counted(array->size(), "item"), extent.count));
