@@ -187,7 +187,7 @@ TEST(Swap, SaysWhatStaysInTheOldOrder) {
 }
 
 // Two events, named "cycles:u" and "faults", whose records say who, when and where.
-class Cut : public testing::Test {
+class Selecting : public testing::Test {
  protected:
   static Wire sample(u64 id, u32 pid, u64 time, u32 cpu = 0) {
     return Wire().u64(id).u32(pid).u32(pid).u64(time).u32(cpu).u32(0).record(9, 2);
@@ -240,7 +240,7 @@ class Cut : public testing::Test {
   }
 };
 
-TEST_F(Cut, ByTimeKeepsWhatCameBefore) {
+TEST_F(Selecting, ByTimeKeepsWhatCameBefore) {
   const Outcome outcome =
       expect_cut({.times = {{20, 30}}}, {{mmap(7, 5), true},
                                          {sample(1, 7, 10), false},
@@ -263,7 +263,7 @@ TEST_F(Cut, ByTimeKeepsWhatCameBefore) {
   EXPECT_TRUE(outcome.says("dropped 2 samples outside the selection"));
 }
 
-TEST_F(Cut, ByProcessKeepsItsAncestorsAndTheKernel) {
+TEST_F(Selecting, ByProcessKeepsItsAncestorsAndTheKernel) {
   expect_cut({.pids = {9}}, {{mmap(-1, 0, 1), true},
                              {mmap(0, 0, 1), true},
                              {mmap(7, 1), true},
@@ -278,7 +278,7 @@ TEST_F(Cut, ByProcessKeepsItsAncestorsAndTheKernel) {
                              {deferred(8, 9), false}});
 }
 
-TEST_F(Cut, ByCpuKeepsTheMappingsOfAnyCpuAndItsOwnTraces) {
+TEST_F(Selecting, ByCpuKeepsTheMappingsOfAnyCpuAndItsOwnTraces) {
   const auto trace = [](u32 cpu) {
     return Wire().u64(8).zeros(24).u32(cpu).u32(0).record(71).u64(cpu);
   };
@@ -295,7 +295,7 @@ TEST_F(Cut, ByCpuKeepsTheMappingsOfAnyCpuAndItsOwnTraces) {
   EXPECT_TRUE(traced.says("remains the hardware trace"));
 }
 
-TEST_F(Cut, ByEventTakesANameOrAPosition) {
+TEST_F(Selecting, ByEventTakesANameOrAPosition) {
   for (const char* name : {"cycles", "cycles:u", "0"}) {
     expect_cut({.events = {name}}, {{sample(1, 7, 1), true}, {sample(2, 7, 2), false}});
   }
@@ -303,14 +303,14 @@ TEST_F(Cut, ByEventTakesANameOrAPosition) {
             R"(the recording has no event "cyc")");
 }
 
-TEST_F(Cut, RefusesWhatItCannotJudge) {
+TEST_F(Selecting, RefusesWhatItCannotJudge) {
   EXPECT_EQ(refusal(usual().file(), keeping({.cpus = {0}})),
             "the samples of cpu-clock have no CPU");
   EXPECT_TRUE(
       converted(base().add(sample(3, 7, 1)).file(), keeping({.cpus = {0}})).ledger().refuses());
 }
 
-TEST_F(Cut, TakesTheDroppedCountsOffTheCounters) {
+TEST_F(Selecting, TakesTheDroppedCountsOffTheCounters) {
   const auto read = [](u64 time, u64 leader, u64 member) {
     return Wire().u64(1).u64(time).u64(2).u64(leader).u64(1).u64(member).u64(2).record(9);
   };

@@ -172,6 +172,8 @@ RuleCases record_cases() {
   const auto raw = [](uint32_t size) { return Wire().u32(size).zeros(12); };
   return {
       among("record.overrun", trailed(2, Wire().u64(0)), trailed(2, Wire().zeros(16))),
+      {"record.overrun", Recording().add(Wire().zeros(16).record(5)),
+       Recording().add(Wire().zeros(24).record(5))},
       among("record.overrun", Wire().record(14), trailed(14, Wire())),
       among("record.overrun", trailed(22, Wire().u64(1).add(chain(2))),
             trailed(22, Wire().u64(1).add(chain(1)))),

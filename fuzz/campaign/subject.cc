@@ -58,7 +58,9 @@ void forget_folder(const Path& folder, std::string& text) {
 std::string traced(Launch launch, Seconds patience) {
   launch.args.insert(launch.args.begin(), {"/proc/self/exe", kTraceCommand,
                                            fmt::format("{:f}", patience.count()), "--"});
-  launch.caps.time += patience;
+  // The tracer needs time and memory of its own.
+  launch.caps.time = patience + Seconds(10);
+  launch.caps.memory += 512 * kMiB;
   const Outcome outcome = harness::run(launch);
   return outcome.succeeded() ? outcome.out : "";
 }
@@ -160,7 +162,7 @@ Trial Subject::run(const Files& input, const std::optional<Diagnosis>& diagnosis
 
 std::string Subject::loop_of(const Files& input) {
   const harness::TempDir folder;
-  return traced(with_file(options_.launch, lay_out(input, folder.path())), hurried_time());
+  return traced(with_file(options_.launch, lay_out(input, folder.path())), 2 * hurried_time());
 }
 
 Files Subject::reduce(const Files& input, const Symptom& symptom, Seconds time) {

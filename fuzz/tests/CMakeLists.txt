@@ -13,7 +13,7 @@ foreach(target ${targets})
   if(PERFREF_FUZZ_ENGINE)
     set(program ${PROJECT_BINARY_DIR}/fuzzers/perfref_${target})
     add_test(NAME fuzz.burst.${target}
-      COMMAND ${program} -seed=1 -runs=5000 -max_total_time=2 -max_len=16384 -timeout=25
+      COMMAND ${program} -seed=1 -runs=5000 -print_funcs=0 -max_total_time=2 -max_len=16384 -timeout=25
         -rss_limit_mb=1024 -artifact_prefix=${target}- -dict=${program}.dict ${seeds})
     set_tests_properties(fuzz.burst.${target} PROPERTIES
       LABELS fuzz FIXTURES_REQUIRED seeds.${target})

@@ -3,6 +3,7 @@
 
 #include <charconv>
 
+#include "perfref/check/agreement.h"
 #include "perfref/check/inspection.h"
 #include "perfref/format/encoder.h"
 
@@ -28,7 +29,9 @@ class EventRules {
     check_bits();
     check_combinations();
     if (inspection_.report.samples != 0) check_for_readers(set);
-    if (event_.index != 0) check_agreement(*metadata_.events.first());
+    if (const auto fault = disagreement(metadata_, event_, inspection_.report.samples != 0)) {
+      add(fault->rule, fault->field.c_str(), fault->message);
+    }
     check_ids();
     if (attr_.type == EventType::tracepoint && tracepoints != nullptr &&
         !tracepoints->contains(attr_.config)) {
@@ -118,22 +121,6 @@ class EventRules {
         attr_.samples(sample_bit("RAW"))) {
       add("reader.big-endian"_rule, "sample_type", "a big-endian pipe has samples with raw data",
           static_cast<u64>(RecordType::sample));
-    }
-  }
-
-  // Counts from perf stat carry their own ids, so its attrs need not agree while no record has to
-  // be told apart by a sample's id or a trailer's.
-  void check_agreement(const Event& first) {
-    const bool needs_ids = inspection_.report.samples != 0 || first.in_trailer.id.has_value();
-    if (metadata_.has(FeatureId::stat) && !needs_ids) return;
-    if (attr_.has(attr_flag("sample_id_all")) != first.attr.has(attr_flag("sample_id_all"))) {
-      add("attr.sample-id-all"_rule, "flags", "sample_id_all differs from that of attr 0");
-    } else if (event_.in_sample.id != first.in_sample.id ||
-               event_.in_trailer.id != first.in_trailer.id) {
-      add("attr.id-position"_rule, "sample_type", "the id is not where attr 0 has it");
-    } else if (!event_.in_sample.id) {
-      add(inspection_.report.samples != 0 ? "attr.no-id"_rule : "reader.no-id"_rule, "sample_type",
-          "this event's samples cannot be told from attr 0's");
     }
   }
 

@@ -113,7 +113,11 @@ void RecordRules::report_unaligned(const RawRecord& record) {
 void RecordRules::report_no_event(const RawRecord& record) {
   report_.not_checked("the content of records whose event is not known");
   if (metadata_.events.empty()) {
-    if (record.type != RecordType::sample && record.type != RecordType::read) return;
+    if (record.type != RecordType::sample && record.type != RecordType::read) {
+      // Whatever its trailer is, its own fields must fit.
+      if (decoder_.decode(record, nullptr) == nullptr) report_overrun(record, nullptr);
+      return;
+    }
     report_.add("attr.none"_rule, 0,
                 [&] { return inspection_.about(record, "", "no attr has been declared"); });
     return;

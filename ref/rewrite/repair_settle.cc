@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "perfref/check/agreement.h"
 #include "perfref/check/inspection.h"
 #include "perfref/check/profiles.h"
 #include "perfref/format/encoder.h"
@@ -27,11 +28,8 @@ std::optional<Finding> obstacle_in(const Outline& outline) {
     if (needed_size(attr) + FileHeader::kSectionSize > limits::kAttrBytes) {
       return about("limit.exceeded"_rule, name + " is too long for an attr table");
     }
-    const Event& first = *metadata.events.first();
-    if (event.index == 0 || metadata.has(FeatureId::stat)) continue;
-    if (((attr.flags ^ first.attr.flags) & attr_flag("sample_id_all")) != 0 ||
-        event.in_sample.id != first.in_sample.id || event.in_trailer.id != first.in_trailer.id ||
-        (outline.has_samples && !event.in_sample.id)) {
+    const std::optional<Finding> fault = disagreement(metadata, event, outline.has_samples);
+    if (fault && fault->rule != "reader.no-id"_rule) {
       return about("attr.id-position"_rule,
                    "the records of " + name + " cannot be told from others");
     }

@@ -64,7 +64,8 @@ const char* Sieve::fault_in(const RawRecord& record) {
   }
   if (is_kernel_record(record.type) && context.event == nullptr) {
     const bool needs_none = metadata_.events.empty() && record.type != RecordType::read;
-    return needs_none ? nullptr : "of no known event";
+    if (!needs_none) return "of no known event";
+    return decoder_.decode(record, nullptr) != nullptr ? nullptr : "with fields that do not fit";
   }
   const Record* decoded = decoder_.decode(record, context.event);
   if (decoded == nullptr || !decoder_.terminated()) return "with fields that do not fit";
