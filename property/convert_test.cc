@@ -72,6 +72,27 @@ TEST(Convert, KeepsTheKindOfCompressionUnlessAsked) {
   EXPECT_TRUE(plain.has_records(Wire(records).add(Wire().record(82)).add(samples(1)).bytes()));
 }
 
+TEST(Convert, RefusesToLetLateGroupsChangeTheLayoutOfEarlierSamples) {
+  const uint64_t fields = witness::kIdentifier | witness::kBranchStack;
+  const auto groups = [](uint32_t members) {
+    return Wire().u64(17).u32(1).str("group").u32(0).u32(members).record(80);
+  };
+  const Wire sample = Wire().u64(1).u64(0).record(9);
+  const auto refuses = [&](const Wire& records, Layout layout) {
+    const std::string pipe =
+        Recording()
+            .event({.sample_type = fields, .ids = {1}})
+            .event({.sample_type = fields, .branch_sample_type = 1 << 19, .ids = {2}})
+            .add(records)
+            .pipe();
+    return generator::converted(one_file(pipe), to(layout)).value().ledger.refuses();
+  };
+  EXPECT_FALSE(refuses(groups(2).add(sample).add(groups(2)), Layout::file));
+  EXPECT_FALSE(refuses(Wire(sample).add(groups(2)), Layout::pipe));
+  EXPECT_TRUE(refuses(Wire(sample).add(groups(2)), Layout::file));
+  EXPECT_TRUE(refuses(groups(2).add(sample).add(groups(1)), Layout::file));
+}
+
 TEST(Convert, StopsAtAFaultAndPassesOverStrayText) {
   EXPECT_EQ(generator::converted(one_file(usual().file().substr(0, 300)), {}).error().rule.id,
             "file.truncated");

@@ -61,6 +61,7 @@ class Destination final : public Stage {
 
   void on_feature(FeatureId id, Buffer section) override {
     if (id == FeatureId::auxtrace) return;
+    if (id == FeatureId::group_desc && !is(Layout::pipe)) weigh_groups(section);
     const bool has_own_records = id == FeatureId::tracing_data ||
                                  (id == FeatureId::build_id && metadata().feature<BuildIds>(id));
     if (is(Layout::pipe) && !has_own_records && !fits_in_record(section)) {
@@ -69,6 +70,25 @@ class Destination final : public Stage {
     // In a pipe, an empty body marks the last feature.
     if (is(Layout::pipe) && section.empty() && !is_flag(id)) return;
     set_feature(id, std::move(section));
+  }
+
+  // Groups decide which samples have branch counters. A stream can declare them late or twice, but
+  // a file has one declaration for all of its samples.
+  void weigh_groups(const Buffer& section) {
+    Metadata file;
+    file.order = metadata().order;
+    for (const Event& event : metadata().events) file.add_event(event.attr, {});
+    file.set_feature(FeatureId::group_desc, section);
+    for (const Event& event : metadata().events) {
+      const bool gains_counters = event.branch_counters != make_event(event.attr).branch_counters &&
+                                  with_shared_counters_.insert(event.index).second;
+      if (event.attr.samples(sample_bit("BRANCH_STACK")) &&
+          (file.events[event.index].branch_counters != event.branch_counters ||
+           (gains_counters && ledger().samples != 0))) {
+        ledger().note(Effect::harmed,
+                      "samples with branch stacks, whose layout a late GROUP_DESC changes");
+      }
+    }
   }
 
   void set_feature(FeatureId id, Buffer section) {
@@ -199,6 +219,7 @@ class Destination final : public Stage {
   }
 
   OpenRecording open_;
+  std::set<size_t> with_shared_counters_;
   Origin origin_;
   std::ptrdiff_t filled_parts_;
   std::optional<Writer> writer_;
