@@ -15,6 +15,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(GNUInstallDirs)
+# Under share/, since a project with no compiled language does not search lib/ARCH/.
+set(PERFREF_PACKAGE_DIR ${CMAKE_INSTALL_DATADIR}/cmake/perfref)
 
 if(PERFREF_SANITIZE)
   add_compile_options(-fsanitize=${PERFREF_SANITIZE} -fno-sanitize-recover=all
@@ -41,3 +43,4 @@ endif()
 
 add_subdirectory(corpus)
 add_subdirectory(fuzz)
+add_subdirectory(ci/package)

@@ -4,8 +4,9 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build pkg-config libzstd-dev libelf-dev libfmt-dev libcli11-dev
-  nlohmann-json3-dev libexpected-dev libgtest-dev libgmock-dev librapidcheck-dev)
+libraries=(libzstd-dev libelf-dev libfmt-dev libcli11-dev nlohmann-json3-dev libexpected-dev
+  libgtest-dev libgmock-dev librapidcheck-dev)
+build_packages=(g++ cmake ninja-build pkg-config "${libraries[@]}")
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -27,6 +28,41 @@ need() {
   as_root apt-get update -qq >&2
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq -y --no-install-recommends "${missing[@]}" >&2
+}
+
+die() {
+  echo "ci/${0##*/}: $1" >&2
+  exit 2
+}
+
+# The first of apt's sources that is Debian's main archive.
+debian_mirror() {
+  # shellcheck disable=SC2016  # apt fills this in.
+  apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p | grep . ||
+    die 'apt knows of no Debian mirror. Run apt-get update first'
+}
+
+# unpack_debian FOLDER SUITE ARCHITECTURE PACKAGE...: with all that they depend on. It needs no root,
+# and uses an apt that believes nothing to be installed.
+unpack_debian() {
+  local folder suite=$2 state mirror source package
+  folder=$(realpath -m "$1")
+  state=$folder.apt
+  [[ ! -d $folder || -d $state ]] || return 0
+  mirror=$(debian_mirror)
+  mkdir -p "$state"/{lists,archives}/partial "$state/none"
+  : >"$state/status"
+  for source in $(printf '%s\n' "${suite%-backports}" "$suite" | uniq); do
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $source main"
+  done >"$state/sources.list"
+  local apt=(apt-get -qq -o "Dir::State=$state" -o "Dir::State::status=$state/status"
+    -o "Dir::Cache=$state" -o "Dir::Etc::sourcelist=$state/sources.list"
+    -o "APT::Architecture=$3" -o "APT::Architectures=$3"
+    -o "Dir::Etc::sourceparts=$state/none" -o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" --error-on=any update >&2
+  "${apt[@]}" install -y --download-only --no-install-recommends -t "$suite" "${@:4}" >&2
+  for package in "$state"/archives/*.deb; do dpkg-deb -x "$package" "$folder"; done
+  rm -r "$state"
 }
 
 # configure PRESET [CMAKE OPTION...]: in build/PRESET. With CI=true, warnings are errors.

@@ -1,119 +1,131 @@
-// From flags to attrs. The expected numbers come from the kernel's own headers.
+// From options to attrs, and what is given up when the kernel refuses them.
 #include "perfref/record/event_plan.h"
 
-#include <gtest/gtest.h>
-#include <linux/hw_breakpoint.h>
-#include <linux/perf_event.h>
+#include "made_up_machine.h"
+#include "perfref/record/concessions.h"
+#include "recording.h"
 
-#include "perfref/format/encoder.h"
-#include "perfref/record/event_syntax.h"
-
-namespace perfref {
+namespace perfref::test {
 namespace {
 
-perf_event_attr as_kernel_sees(const Event& event) {
-  perf_event_attr attr{};
-  const Buffer bytes = encode(event.attr, {});
-  std::memcpy(&attr, bytes.data(), std::min(bytes.size(), sizeof attr));
-  return attr;
-}
+using testing::ElementsAre;
+using testing::HasSubstr;
 
-perf_event_attr parsed(std::string_view text) { return as_kernel_sees(parse_events(text).at(0)); }
-
-perf_event_attr planned(RecordOptions options) {
-  options.command = {"true"};
-  return as_kernel_sees(plan_events(options).at(0).event);
-}
-
-void ignore(const std::string& /*notice*/) {}
-
-TEST(EventSyntax, TakesListsOfNames) {
-  const std::vector<Event> events = parse_events("cs,branch-misses:u");
-  ASSERT_EQ(events.size(), 2U);
-  EXPECT_EQ(as_kernel_sees(events[0]).type, PERF_TYPE_SOFTWARE);
-  EXPECT_EQ(events[0].attr.config, PERF_COUNT_SW_CONTEXT_SWITCHES);
-  EXPECT_EQ(as_kernel_sees(events[1]).type, PERF_TYPE_HARDWARE);
-  EXPECT_EQ(events[1].attr.config, PERF_COUNT_HW_BRANCH_MISSES);
-  EXPECT_EQ(events[1].name, "branch-misses:u");
-}
-
-TEST(EventSyntax, ExcludesTheLevelsThatAreNotNamed) {
-  const auto excluded = [](std::string_view text) {
-    const perf_event_attr attr = parsed(text);
-    return fmt::format("{}{}{}", attr.exclude_user ? "u" : "", attr.exclude_kernel ? "k" : "",
-                       attr.exclude_hv ? "h" : "");
-  };
-  EXPECT_EQ(excluded("cycles"), "");
-  EXPECT_EQ(excluded("cycles:u"), "kh");
-  EXPECT_EQ(excluded("cycles:k"), "uh");
-  EXPECT_EQ(excluded("cycles:ku"), "h");
-  EXPECT_EQ(excluded("mem:8:u"), "kh");
-  EXPECT_EQ(excluded("mem:8/8:w:k"), "uh");
-}
-
-TEST(EventSyntax, GivesBreakpointsPerfsDefaults) {
-  using Watch = std::tuple<u64, u64, u32>;
-  const auto watch = [](std::string_view text) {
-    const perf_event_attr attr = parsed(text);
-    return Watch(attr.bp_addr, attr.bp_len, attr.bp_type);
-  };
-  EXPECT_EQ(parsed("mem:0x1000").type, PERF_TYPE_BREAKPOINT);
-  EXPECT_EQ(watch("mem:0x1000"), Watch(0x1000, 4, HW_BREAKPOINT_RW));
-  EXPECT_EQ(watch("mem:4096/8:w"), Watch(0x1000, 8, HW_BREAKPOINT_W));
-  EXPECT_EQ(watch("mem:0x1000:x:u"), Watch(0x1000, sizeof(long), HW_BREAKPOINT_X));
-}
-
-TEST(EventSyntax, RefusesTheRest) {
-  for (const char* text : {"", "cs,,cs", "cs:z", "sched:sched_switch", "{cs,faults}",
-                           "cpu/event=1/", "mem", "mem:zz", "mem:8/x", "mem:8:q"}) {
-    EXPECT_FALSE(attempt([&] { return parse_events(text); })) << text;
+class Planning : public testing::Test {
+ protected:
+  std::vector<EventRequest> plan(RecordOptions options, const MadeUpMachine& machine) {
+    options.command = {"true"};
+    options.notify = notify;
+    return plan_events(options, machine.sources(), {0, 1, 2, 4, 5}).events;
   }
-}
 
-TEST(EventPlan, SamplesThePeriodOnlyWhenItVaries) {
-  const perf_event_attr by_frequency = planned({.frequency = 99});
+  EventRequest first(const RecordOptions& options) { return plan(options, alike).at(0); }
+
+  // Against a kernel that answers each attr with an errno, or with 0.
+  std::optional<EventRequest> negotiated(const EventRequest& asked,
+                                         const std::function<int(const perf_event_attr&)>& kernel) {
+    const auto takes = [&](const Attr& attr) { return kernel(as_kernel_sees(attr)) == 0; };
+    EventRequest offer = asked;
+    while (const int error = kernel(as_kernel_sees(offer.attr))) {
+      if (!concede(offer, error, takes)) return std::nullopt;
+    }
+    report_concessions(asked, offer, notify);
+    return offer;
+  }
+
+  MadeUpMachine alike;
+  Args said;
+  Notify notify = [this](const std::string& notice) { said.push_back(notice); };
+};
+
+TEST_F(Planning, SamplesThePeriodOnlyWhenItVaries) {
+  const perf_event_attr by_frequency = as_kernel_sees(first({.frequency = 99}).attr);
   EXPECT_TRUE(by_frequency.freq && by_frequency.inherit && by_frequency.enable_on_exec);
   EXPECT_EQ(by_frequency.sample_freq, 99U);
   EXPECT_NE(by_frequency.sample_type & PERF_SAMPLE_PERIOD, 0U);
-  const perf_event_attr by_period = planned({.period = 7});
+  const perf_event_attr by_period = as_kernel_sees(first({.period = 7}).attr);
   EXPECT_FALSE(by_period.freq);
   EXPECT_EQ(by_period.sample_period, 7U);
   EXPECT_EQ(by_period.sample_type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
 }
 
-TEST(EventPlan, RoundsStackDumpsUpToWords) {
-  const auto attr = planned({.call_graph = CallGraph::stack_dumps, .stack_dump_size = 1001});
-  EXPECT_EQ(attr.sample_stack_user, 1008U);
-  EXPECT_TRUE(attr.exclude_callchain_user && attr.mmap_data);
+TEST_F(Planning, RoundsStackDumpsUpToWords) {
+  const Attr attr = first({.call_graph = CallGraph::stack_dumps, .stack_dump_size = 1001}).attr;
+  EXPECT_EQ(as_kernel_sees(attr).sample_stack_user, 1008U);
 }
 
-TEST(EventPlan, FallsBackToUserSpaceAndTheClock) {
-  PlannedEvent usual = plan_events({.command = {"true"}}).at(0);
-  concede(usual, EACCES, ignore);
-  concede(usual, ENOENT, ignore);
-  const perf_event_attr attr = as_kernel_sees(usual.event);
-  EXPECT_EQ(usual.event.name, "cpu-clock:u");
-  EXPECT_EQ(attr.type, PERF_TYPE_SOFTWARE);
-  EXPECT_TRUE(attr.exclude_kernel && attr.exclude_callchain_kernel);
-  EXPECT_FALSE(attempt([&] { concede(usual, EACCES, ignore); }));
-  EXPECT_FALSE(attempt([&] { concede(usual, ENOENT, ignore); }));
+TEST_F(Planning, GrowsEveryAttrForANewerField) {
+  for (const EventRequest& event : plan({.events = {"cs,imc/filter=1/"}}, alike)) {
+    EXPECT_EQ(event.attr.size, 136U);
+  }
 }
 
-TEST(EventPlan, NeverReplacesAnEventThatWasAskedFor) {
-  PlannedEvent asked = plan_events({.command = {"true"}, .events = {"cycles:k"}}).at(0);
-  EXPECT_FALSE(attempt([&] { concede(asked, ENOENT, ignore); }));
-  EXPECT_FALSE(attempt([&] { concede(asked, EACCES, ignore); }));
+TEST_F(Planning, PutsEachEventOnTheOnlineCpusOfItsPmu) {
+  const MadeUpMachine hybrid(MadeUpMachine::Cores::hybrid);
+  const std::vector<EventRequest> events = plan({}, hybrid);
+  ASSERT_EQ(events.size(), 3U);
+  EXPECT_THAT(events[0].cpus, ElementsAre(4, 5));
+  EXPECT_THAT(events[1].cpus, ElementsAre(0, 1, 2));
+  EXPECT_THAT(events[2].cpus, ElementsAre(0, 1, 2, 4, 5));
+  EXPECT_EQ(plan({.cpus = {1}}, hybrid).at(0).name(), "cpu_core/cycles/");
+  EXPECT_THAT(said, ElementsAre(HasSubstr("cpu_atom/cycles/ is left out")));
+  EXPECT_FALSE(attempt([&] { plan({.cpus = {1}, .events = {"cpu_atom/cycles/"}}, hybrid); }));
 }
 
-TEST(EventPlan, GivesUpTheNewestFlagsFirstOnAnOldKernel) {
-  PlannedEvent usual = plan_events({.command = {"true"}}).at(0);
-  concede(usual, EINVAL, ignore);
-  EXPECT_EQ(usual.event.attr.read_format, PERF_FORMAT_ID);
-  EXPECT_TRUE(usual.event.attr.has(attr_flag("build_id")));
-  concede(usual, EINVAL, ignore);
-  EXPECT_FALSE(usual.event.attr.has(attr_flag("build_id")));
-  EXPECT_FALSE(attempt([&] { concede(usual, EINVAL, ignore); }));
+TEST_F(Planning, FallsBackToUserSpaceAndTheClock) {
+  const auto kernel = [](const perf_event_attr& attr) {
+    if (!attr.exclude_kernel) return EACCES;
+    return attr.type == PERF_TYPE_SOFTWARE ? 0 : ENOENT;
+  };
+  const EventRequest taken = negotiated(first({}), kernel).value();
+  EXPECT_EQ(taken.name(), "cpu-clock:u");
+  EXPECT_TRUE(as_kernel_sees(taken.attr).exclude_callchain_kernel);
+  EXPECT_THAT(said, ElementsAre(HasSubstr("sampling cpu-clock"), HasSubstr("user space only")));
+  EXPECT_FALSE(negotiated(first({.events = {"cycles"}}), kernel));
+  EXPECT_FALSE(negotiated(first({.events = {"cpu-clock:k"}}), kernel));
+}
+
+TEST_F(Planning, LowersThePreciseLevelAndNothingElse) {
+  for (const int error : {EOPNOTSUPP, EINVAL, ENOENT}) {
+    const auto kernel = [=](const perf_event_attr& attr) {
+      return attr.precise_ip > 1 ? error : 0;
+    };
+    said.clear();
+    for (const char* text : {"cycles:ppp", "cycles:P"}) {
+      EXPECT_EQ(negotiated(first({.events = {text}}), kernel).value().attr,
+                first({.events = {"cycles:p"}}).attr);
+    }
+    EXPECT_THAT(said, ElementsAre(HasSubstr("cycles:ppp has precise level 1")));
+  }
+}
+
+TEST_F(Planning, GivesUpOnlyWhatAnOldKernelLacks) {
+  const EventRequest asked =
+      first({.events = {"{cs,faults}:S"}, .sample_type = PERF_SAMPLE_WEIGHT_STRUCT});
+  const auto linux_6_1 = [](const perf_event_attr& attr) {
+    return attr.inherit && (attr.sample_type & PERF_SAMPLE_READ) != 0 ? EINVAL : 0;
+  };
+  const auto linux_5_10 = [&](const perf_event_attr& attr) {
+    const bool is_new =
+        attr.read_format >= PERF_FORMAT_LOST || attr.sample_type >= PERF_SAMPLE_WEIGHT_STRUCT;
+    return is_new ? EINVAL : linux_6_1(attr);
+  };
+  EXPECT_EQ(negotiated(asked, linux_6_1).value().attr.read_format, asked.attr.read_format);
+  EXPECT_THAT(said, ElementsAre(HasSubstr("Linux 6.12")));
+  said.clear();
+  EXPECT_NE(negotiated(asked, linux_5_10).value().attr.sample_type & PERF_SAMPLE_WEIGHT, 0U);
+  EXPECT_THAT(said, ElementsAre(HasSubstr("6.12"), HasSubstr("6.0"), HasSubstr("5.12")));
+}
+
+TEST_F(Planning, SuitsPmusThatKnowNoGuestsOrNoPmuTypes) {
+  const auto kernel = [](const perf_event_attr& attr) {
+    if (attr.config > UINT32_MAX) return ENOENT;
+    return attr.exclude_guest ? 0 : EOPNOTSUPP;
+  };
+  const EventRequest asked = plan({}, MadeUpMachine(MadeUpMachine::Cores::hybrid)).at(0);
+  EXPECT_EQ(negotiated(asked, kernel).value().attr.type, EventType::hardware);
+  EXPECT_THAT(said, ElementsAre(HasSubstr("virtual machines")));
 }
 
 }  // namespace
-}  // namespace perfref
+}  // namespace perfref::test

@@ -2,39 +2,44 @@
 
 #include <fcntl.h>
 
+#include <mutex>
+
 #include "support.h"
 
 namespace perfref::test {
 namespace {
 
-// Moves nothing, and notes how many of the watched descriptors are open at each move.
+// Moves nothing, and notes the CPUs that a thread went to while their descriptor was still open.
 class MoveWatcher final : public Affinity {
  public:
   [[nodiscard]] CpuList allowed() const override { return {}; }
-  void allow(const CpuList& cpus) override {
-    const auto is_open = [](int descriptor) { return fcntl(descriptor, F_GETFD) >= 0; };
-    moves.emplace_back(cpus, std::ranges::count_if(watched, is_open));
+  bool allow(const CpuList& cpus) override {
+    const std::scoped_lock lock(mutex_);
+    if (cpus.size() == 1 && watched.contains(cpus[0]) && fcntl(watched[cpus[0]], F_GETFD) >= 0) {
+      in_time.push_back(cpus[0]);
+    }
+    return true;
   }
 
-  std::vector<int> watched;
-  std::vector<std::pair<CpuList, size_t>> moves;
+  std::map<int, int> watched;  // A descriptor for each CPU.
+  CpuList in_time;
+
+ private:
+  std::mutex mutex_;
 };
 
 TEST(EventSet, ClosesEachCpusEventsWhileOnThatCpu) {
   SKIP_UNLESS_RECORDABLE(Needs::every_task);
   MoveWatcher watcher;
-  EventSet events(watcher);
   const RecordOptions options{.events = {"dummy"}};
-  events.open(plan_events(options), EventSet::kEveryTask, options.notify);
-  decltype(watcher.moves) expected;
-  for (size_t i = 0; i < events.cpus().size(); ++i) {
-    watcher.watched.push_back(events.ring_descriptor(i));
-    expected.emplace_back(CpuList{events.cpus()[i]}, events.cpus().size() - i);
+  EventSet events(plan_events(options), options.notify, watcher);
+  events.open({EventSet::kEveryTask});
+  for (size_t ring = 0; ring < events.cpus().size(); ++ring) {
+    watcher.watched[events.cpus()[ring]] = events.writers_of(ring).front().descriptor.get();
   }
-  expected.emplace_back(CpuList(), 0);
-  watcher.moves.clear();
   events.close();
-  EXPECT_EQ(watcher.moves, expected);
+  EXPECT_THAT(watcher.in_time, testing::UnorderedElementsAreArray(online_cpus()));
+  for (const auto& [cpu, descriptor] : watcher.watched) EXPECT_LT(fcntl(descriptor, F_GETFD), 0);
 }
 
 }  // namespace

@@ -21,10 +21,6 @@ void set_limit(decltype(RLIMIT_FSIZE) resource, rlim_t soft, rlim_t hard) {
   if (setrlimit(resource, &limit) != 0) _exit(126);
 }
 
-bool becomes_ready(const Process& recorder) {
-  return eventually([&] { return recorder.err().find("ready") != std::string::npos; });
-}
-
 class StoppedRecord : public testing::TestWithParam<Form> {
  protected:
   void SetUp() override { SKIP_UNLESS_RECORDABLE(); }
@@ -159,7 +155,7 @@ TEST_F(Recorder, LeavesTheCommandAsItWouldHaveRunAlone) {
 TEST_F(Recorder, RaisesItsOwnDescriptorLimit) {
   Args flags;
   for (int event = 0; event < 40; ++event) flags = flags + Args{"-e", "page-faults:u"};
-  const auto limit = [] { set_limit(RLIMIT_NOFILE, 32, 64 + 40 * online_cpus().size()); };
+  const auto limit = [] { set_limit(RLIMIT_NOFILE, 32, 64 + 41 * online_cpus().size()); };
   const Outcome outcome = recording.start(flags, {"true"}, limit).wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(recording.contents().events.size(), 40U);
@@ -175,7 +171,8 @@ TEST_F(Recorder, MakesDoAsAnOrdinaryUser) {
   std::filesystem::copy_file(kWorkload, home / "workload");
   const auto become_nobody = [] {
     constexpr id_t kNobody = 65534;
-    set_limit(RLIMIT_MEMLOCK, 0, 0);
+    for (const auto resource : {RLIMIT_MEMLOCK, RLIMIT_RTPRIO, RLIMIT_NICE})
+      set_limit(resource, 0, 0);
     if (setgroups(0, nullptr) != 0 || setgid(kNobody) != 0 || setuid(kNobody) != 0) _exit(126);
   };
   const Args flags = {"-e", "page-faults", "-c", "1", "-d", "-g", "-m", "64M"};
@@ -183,10 +180,14 @@ TEST_F(Recorder, MakesDoAsAnOrdinaryUser) {
       recording.start(flags, {home / "workload", "touch", "50"}, become_nobody).wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("user space only"));
+  EXPECT_THAT(outcome.err, HasSubstr("normal priority"));
   EXPECT_THAT(outcome.err, HasSubstr("no more memory can be locked"));
   EXPECT_EQ(recording.contents().arena_offsets, page_offsets(50));
   EXPECT_EQ(recording.contents().events.at(0).name, "page-faults:u");
-  for (const Args& forbidden : {Args{"-a"}, Args{"-e", "cpu-clock:k"}}) {
+  const Args dumps = {"-e", "page-faults", "-c", "1", "-d", "--call-graph", "dwarf,512"};
+  recording.start(dumps, {home / "workload", "touch", "50"}, become_nobody).wait();
+  EXPECT_EQ(recording.contents().arena_offsets, page_offsets(50));
+  for (const Args& forbidden : {Args{"-a"}, Args{"-e", "cpu-clock:k"}, Args{"-p", "1"}}) {
     const Outcome refusal = recording.start(forbidden, {"true"}, become_nobody).wait();
     EXPECT_EQ(refusal.status, 2);
     EXPECT_THAT(refusal.err, HasSubstr("perf_event_paranoid is 2"));
@@ -203,14 +204,20 @@ TEST_F(Recorder, RefusesWithAReasonAndDestroysNothing) {
       {{"-F", "0", "true"}, "--freq"},
       {{"-C", "16000", "true"}, "not online"},
       {{"--compression-level", "23", "true"}, "from 1 to 22"},
-      {{"--call-graph", "lbr", "true"}, "Give fp, dwarf"},
+      {{"--call-graph", "orc", "true"}, "Give fp, dwarf"},
       {{"--call-graph", "dwarf,70000", "true"}, "65528"},
       {{"--call-graph", "dwarf", "-m", "8K", "true"}, "Raise -m"},
       {{"--threads", "--aio", "true"}, "exclude each other"},
       {{"--threads", "-o", "-", "true"}, "Drop --threads"},
       {{"-o", "/dev/full", "true"}, "No space left"},
       {{"-o", "/no/such/directory/file", "true"}, "cannot create"},
-      {{"-gp", "1"}, "-p is a flag of perf record"},
+      {{"-gu", "1"}, "-u is a flag of perf record"},
+      {{"-p", "2147483647"}, "there is no task 2147483647"},
+      {{"-a", "-p", "1"}, "-a samples every task"},
+      {{"-k", "sundial", "true"}, "monotonic"},
+      {{"-j", "sideways", "true"}, "any_call"},
+      {{"-b", "-e", "cpu-clock:u", "true"}, "Branch stacks need a hardware event"},
+      {{"-e", "cs", "--filter", "a == 1", "true"}, "is no tracepoint"},
       {{"--switch-output=1s", "true"}, "--switch-output is a flag of perf record"},
       {{"--nonsense", "true"}, "unknown flag --nonsense"},
       {{"-e"}, "-e needs a value"},

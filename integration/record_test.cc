@@ -67,7 +67,7 @@ TEST_P(Record, AccountsForEverySampleOfATinyRing) {
   EXPECT_TRUE(std::ranges::includes(page_offsets(9000), contents.arena_offsets));
   EXPECT_GE(contents.arena_offsets.size() + contents.lost, 9000U);
   EXPECT_THAT(outcome.err, HasSubstr(fmt::format("perfref: {} samples, {} lost, ",
-                                                 contents.samples.size(), contents.lost)));
+                                                 contents.samples.size(), contents.lost_samples)));
   recording.expect_every_perf_agrees();
 }
 

@@ -8,14 +8,12 @@
 
 #include "perfref/file/census.h"
 #include "perfref/file/reader.h"
+#include "perfref/format/encoder.h"
 #include "perfref/format/record_decoder.h"
-#include "perfref/record/ring.h"
-#include "workload.h"
 
 namespace perfref::test {
 namespace {
 
-constexpr u64 kArenaRoom = 256 * kMiB;
 constexpr u64 kSecond = 1'000'000'000;
 
 void add_sample(Contents& contents, const Sample& sample, const Event& event) {
@@ -27,8 +25,9 @@ void add_sample(Contents& contents, const Sample& sample, const Event& event) {
   std::vector<u64>& chain = contents.callchains.emplace_back();
   for (size_t i = 0; i < sample.callchain.size(); ++i) chain.push_back(sample.callchain[i]);
   const u64 offset = sample.addr - workload::kArena;
-  if (offset < kArenaRoom) contents.arena_offsets.push_back(offset);
+  if (offset < workload::kArenaRoom) contents.arena_offsets.push_back(offset);
   contents.cpus.push_back(sample.cpu);
+  contents.first_time = std::min(contents.first_time, sample.time);
 }
 
 void read_into(Contents& contents, const Path& path) {
@@ -48,6 +47,7 @@ void read_into(Contents& contents, const Path& path) {
     contents.samples_by_event.push_back(census.samples_of(event));
   }
   contents.lost = census.lost();
+  contents.lost_samples = census.lost_samples();
   must(reader.status());
 }
 
@@ -65,6 +65,13 @@ std::vector<std::string> tidy_lines(const std::string& text) {
 }
 
 }  // namespace
+
+perf_event_attr as_kernel_sees(const Attr& attr) {
+  perf_event_attr seen{};
+  const Buffer bytes = encode(attr, {});
+  std::memcpy(&seen, bytes.data(), std::min(bytes.size(), sizeof seen));
+  return seen;
+}
 
 Args every_fault() { return {"-e", "page-faults:u", "-c", "1", "-d"}; }
 

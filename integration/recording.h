@@ -1,11 +1,17 @@
 // A recording under test, and what perfref and perf each find in it.
 #pragma once
 
+#include <fmt/format.h>
+#include <linux/perf_event.h>
+
 #include "perfref/base/result.h"
 #include "perfref/format/event.h"
 #include "support.h"
+#include "workload.h"
 
 namespace perfref::test {
+
+perf_event_attr as_kernel_sees(const Attr& attr);
 
 // Each page fault becomes a sample, with its address.
 Args every_fault();
@@ -18,7 +24,9 @@ struct Contents {
   std::vector<Event> events;
   std::vector<u64> samples_by_event;
   std::vector<int> cpus;  // Of each sample.
+  u64 first_time = UINT64_MAX;
   u64 lost = 0;
+  u64 lost_samples = 0;
   std::string fault;  // The id of the first rule that the reader saw broken.
 };
 

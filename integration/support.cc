@@ -9,7 +9,6 @@
 
 #include <csignal>
 #include <fstream>
-#include <sstream>
 #include <thread>
 
 #include "perfref/base/result.h"
@@ -18,18 +17,8 @@
 namespace perfref::test {
 namespace {
 
-std::string content_of(const Descriptor& file) {
+std::string written_to(const Descriptor& file) {
   return read_file(fmt::format("/proc/self/fd/{}", file.get()));
-}
-
-std::vector<std::string> list_in(const char* variable) {
-  const char* value = secure_getenv(variable);
-  std::vector<std::string> items;
-  for (std::string_view rest = value != nullptr ? value : ""; !rest.empty();) {
-    if (const std::string_view item = take_until(rest, ':'); !item.empty())
-      items.emplace_back(item);
-  }
-  return items;
 }
 
 }  // namespace
@@ -63,13 +52,13 @@ Process::~Process() {
   waitpid(pid_, nullptr, 0);
 }
 
-std::string Process::err() const { return content_of(err_); }
+std::string Process::err() const { return written_to(err_); }
 
 // The process is not reaped yet, so that no other can take its id before the group is killed.
 Outcome Process::wait() {
   siginfo_t end{};
   uninterrupted([&] { return waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOWAIT); });
-  return {end.si_status + (end.si_code == CLD_EXITED ? 0 : 128), content_of(out_), err()};
+  return {end.si_status + (end.si_code == CLD_EXITED ? 0 : 128), written_to(out_), err()};
 }
 
 Outcome run(Args args, const Launch& launch) { return Process(std::move(args), launch).wait(); }
@@ -83,11 +72,11 @@ bool eventually(const std::function<bool()>& condition) {
   return true;
 }
 
-std::string read_file(const Path& path) {
-  std::ostringstream content;
-  content << std::ifstream(path, std::ios::binary).rdbuf();
-  return content.str();
+bool becomes_ready(const Process& process) {
+  return eventually([&] { return process.err().find("ready") != std::string::npos; });
 }
+
+std::string read_file(const Path& path) { return content_of(path); }
 
 void write_file(const Path& path, std::string_view content) {
   std::ofstream(path, std::ios::binary) << content;
@@ -102,6 +91,16 @@ TempDir::TempDir() {
 TempDir::~TempDir() {
   std::error_code ignored;
   remove_all(path_, ignored);
+}
+
+std::vector<std::string> list_in(const char* variable) {
+  const char* value = secure_getenv(variable);
+  std::vector<std::string> items;
+  for (std::string_view rest = value != nullptr ? value : ""; !rest.empty();) {
+    if (const std::string_view item = take_until(rest, ':'); !item.empty())
+      items.emplace_back(item);
+  }
+  return items;
 }
 
 std::vector<std::string> perfs() {
@@ -123,6 +122,12 @@ std::optional<std::string> why_not_recordable(Needs needs) {
     attr.bp_type = 2;  // Writes.
     attr.bp_addr = reinterpret_cast<std::uintptr_t>(&watched);
     attr.bp_len = 1;
+  }
+  if (needs == Needs::tracepoints) {
+    const auto id =
+        parse_number(first_line_of("/sys/kernel/tracing/events/syscalls/sys_enter_getppid/id"));
+    if (!id) return "the tracepoints of system calls cannot be read in /sys/kernel/tracing";
+    attr = {.type = PERF_TYPE_TRACEPOINT, .size = sizeof attr, .config = *id};
   }
   const bool wide = needs == Needs::every_task;
   const long event = syscall(SYS_perf_event_open, &attr, wide ? -1 : 0, wide ? 0 : -1, -1, 0);

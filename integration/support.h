@@ -52,6 +52,9 @@ Outcome run(Args args, const Launch& launch = {});
 // Waits for a condition. False if it is still unmet after far longer than any machine needs.
 bool eventually(const std::function<bool()>& condition);
 
+// Waits for the workload to say so.
+bool becomes_ready(const Process& process);
+
 std::string read_file(const Path& path);
 void write_file(const Path& path, std::string_view content);
 
@@ -69,11 +72,14 @@ class TempDir {
   Path path_;
 };
 
+// The colon-separated items of an environment variable.
+std::vector<std::string> list_in(const char* variable);
+
 // The installed perf, if it works, and those in the colon-separated PERFREF_PERFS.
 std::vector<std::string> perfs();
 
 // Why the kernel would not let this user record, if it would not.
-enum class Needs : u8 { own_command, kernel_samples, every_task, breakpoints };
+enum class Needs : u8 { own_command, kernel_samples, every_task, breakpoints, tracepoints };
 std::optional<std::string> why_not_recordable(Needs needs = Needs::own_command);
 
 #define SKIP_UNLESS_RECORDABLE(...) \

@@ -17,9 +17,10 @@ class MadeUpMachine final : public Affinity {
   explicit MadeUpMachine(const CpuList& cpuset) : cpuset_(cpuset), allowed_(cpuset) {}
 
   [[nodiscard]] CpuList allowed() const override { return allowed_; }
-  void allow(const CpuList& cpus) override {
+  bool allow(const CpuList& cpus) override {
     ++moves;
     if (std::ranges::includes(cpuset_, cpus)) allowed_ = cpus;
+    return allowed_ == cpus;
   }
 
   size_t moves = 0;
@@ -97,6 +98,10 @@ TEST(VisitCpus, MovesTheRealThread) {
   visit_cpus(cpus, thread_affinity(), [&](size_t) { visited.push_back(sched_getcpu()); });
   EXPECT_EQ(visited, cpus);
   EXPECT_EQ(thread_affinity().allowed(), cpus);
+  std::ranges::fill(visited, -1);
+  visit_cpus_at_once(cpus, thread_affinity(),
+                     [&](size_t index) { visited[index] = sched_getcpu(); });
+  EXPECT_EQ(visited, cpus);
 }
 
 }  // namespace

@@ -201,6 +201,26 @@ TEST(CompressedFrames, ReadingGoesOnAfterADamagedFrame) {
                    {"compressed.checksum"}));
 }
 
+// Each frame holds one record. A damaged one may be first or last of its batch, or of the file.
+TEST(CompressedFrames, ManyAreDecompressedSideBySideAndComeInOrder) {
+  constexpr size_t kFrames = 48;
+  for (const size_t damaged : {size_t{0}, size_t{8}, size_t{9}, kFrames - 1, kFrames}) {
+    Recording recording = one_event().compression();
+    std::string kept;
+    for (size_t i = 0; i < kFrames; ++i) {
+      const Wire record = Wire().raw(witness::noise(4000, i)).zeros(56000).record(200);
+      std::string frame = zstd_frame(record.bytes());
+      if (i == damaged) frame.back() ^= 1;
+      if (i != damaged) kept += record.bytes();
+      recording.add(witness::compressed(81, frame));
+    }
+    const Probe probe;
+    EXPECT_TRUE(gave(read_all(recording.file()), kept,
+                     damaged < kFrames ? Strings{"compressed.checksum"} : Strings()));
+    EXPECT_GT(probe.decompression_contexts, 2);
+  }
+}
+
 TEST(Compressed, AFrameThatStopsShortOfItsDeclaredSizeIsCut) {
   // A frame header with a content size of 64, and one raw block that is not the last.
   const std::string frame =

@@ -186,6 +186,33 @@ TEST_P(Layouts, TheFastDecoderFillsTheRightMembers) {
   EXPECT_EQ(metadata.time_of(raw, metadata.events[0]), 105);
 }
 
+// The recorder fills these members, where the other tests go by the names of the fields.
+TEST_P(Layouts, AMappingFillsTheRightMembers) {
+  Wire body = Wire(order()).u32(1).u32(2).u64(3).u64(4).u64(5).u32(6).u32(7).u64(8).u64(9);
+  const Buffer bytes = exact_copy(body.u32(10).u32(11).cstr8("name").record(10).bytes());
+  Record record;
+  ASSERT_TRUE(decode_record(bytes, record, context()));
+  const Mmap2& m = std::get<Mmap2>(record.body);
+  EXPECT_EQ(std::pair(m.map.pid, m.map.tid), std::pair(1, 2));
+  EXPECT_EQ((std::vector<u64>{m.map.addr, m.map.len, m.map.pgoff, m.maj, m.min, m.ino,
+                              m.ino_generation, m.prot, m.flags}),
+            (std::vector<u64>{3, 4, 5, 6, 7, 8, 9, 10, 11}));
+}
+
+TEST_P(Layouts, SkippingBranchesFindsTheFieldsAfterThem) {
+  const witness::Event described = rich_event(kAllSampleFields);
+  const Wire wire = witness::sample_example(order(), described).record(9);
+  Metadata metadata;
+  metadata.order = byte_order(order());
+  metadata.add_event(event_of(described).attr, {});
+  RecordDecoder decoder(metadata, RecordDecoder::Branches::skipped);
+  const Record* record =
+      decoder.decode({.type = RecordType::sample, .bytes = as_bytes(wire.bytes())});
+  ASSERT_NE(record, nullptr);
+  EXPECT_TRUE(std::get<Sample>(record->body).branch_stack.entries.empty());
+  EXPECT_EQ(std::get<Sample>(record->body).code_page_size, 164);
+}
+
 TEST_P(Layouts, EveryAttrSize) {
   for (const u32 size : {64, 72, 80, 96, 104, 112, 120, 128, 136, 144, 176}) {
     expect_record(witness::attr_example(order(), size).record(64), context());

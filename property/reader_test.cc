@@ -147,6 +147,11 @@ TEST(Reader, AnOverstatedKsymbolHasItsTrailerAfterItsBody) {
             (Attribution{{1, 300}}));
 }
 
+TEST(Reader, AKsymbolWhoseTrailerFitsNoEventHasNone) {
+  Wire ksymbol = Wire().u64(1).u32(2).u16(1).u16(0).cstr8("prog").u64(300).u64(99);
+  EXPECT_EQ(attribute(two_events().add(ksymbol.u64(7).u64(0).record(17)).file()), Attribution());
+}
+
 TEST(Reader, TheIdleTaskInAKsymbolsTrailerIsNotIdZero) {
   using witness::kIdentifier, witness::kTid, witness::kTime;
   const Wire ksymbol = Wire().u64(1).u32(2).u16(1).u16(0).cstr8("prog");
@@ -258,6 +263,15 @@ TEST(Reader, AFileLargeEnoughToBeReadAheadIsReadWholeOrLeftEarly) {
   EXPECT_TRUE(gave(read_all(file), records.bytes()));
   Reader left_early = must(Reader::open(as_file(file)));
   EXPECT_NE(left_early.next(), nullptr);
+}
+
+TEST(Reader, AMappedFileGivesTheSameRecordsAcrossItsWindows) {
+  const ScratchDirectory scratch;
+  for (const size_t count : {1, 20, 70, 400}) {
+    const Wire records = noise_records(count, 65001);
+    witness::save(scratch / "file", one_event().add(records).feature(3, Wire().str("host")).file());
+    EXPECT_TRUE(gave(read_all(open_input(scratch / "file", Access::mapped)), records.bytes()));
+  }
 }
 
 }  // namespace

@@ -195,6 +195,14 @@ RuleCases record_cases() {
               Wire().u64(1).u64(4096)),
       sampled("sample.leftover", {.sample_type = kCallchain}, chain(0), chain(1)),
       sampled("sample.dyn-size", {.sample_type = kStackUser, .stack_user = 8}, stack(9), stack(8)),
+      {"sample.dyn-size",
+       Recording()
+           .event({.sample_type = kStackUser, .stack_user = 8})
+           .add(stack(9).u64(1).record(9, 1)),
+       Recording()
+           .event({.sample_type = kStackUser, .stack_user = 8})
+           .add(stack(8).u64(1).record(9, 1)),
+       {"sample.leftover"}},
       sampled("sample.unpadded", {.sample_type = kRaw}, raw(8), raw(12)),
       sampled("sample.regs-abi", {.sample_type = kRegsUser, .regs_user = 1}, Wire().u64(3).u64(0),
               Wire().u64(2).u64(0)),

@@ -1,6 +1,5 @@
-// dump, assemble and diff, held against the bytes of the independent witness.
+// dump and assemble, held against the bytes of the independent witness.
 #include "perfref/text/assemble.h"
-#include "perfref/text/diff.h"
 #include "perfref/text/dump.h"
 #include "perfref/text/escape.h"
 #include "support.h"
@@ -34,17 +33,6 @@ std::string dumped(std::string_view bytes, const DumpOptions& options = {}) {
   std::string text;
   must(dump(reader, options, [&](std::string_view lines) { text += lines; }));
   return text;
-}
-
-// "subject: field" for each.
-Strings differences(std::string_view a, std::string_view b) {
-  Reader first = must(Reader::open(as_file(a)));
-  Reader second = must(Reader::open(as_file(b)));
-  Strings found;
-  for (const Difference& difference : must(diff(first, second))) {
-    found.push_back(difference.subject + ": " + difference.field);
-  }
-  return found;
 }
 
 // The values of one key, in order.
@@ -407,59 +395,6 @@ TEST(Escape, LeavesNothingThatMarkupReads) {
 TEST(Escape, QuotesOnlyTheWordsThatBashWouldChange) {
   EXPECT_EQ(as_command_line(Strings{"./a-1", "{}", "", "it's $x", "a\\b", "a b\x1b'"}),
             R"(./a-1 {} '' 'it'\''s $x' 'a\b' $'a b\x1b\x27')");
-}
-
-TEST(Diff, IgnoresLayoutOrderCompressionAndPadding) {
-  const auto named = [](Recording recording, Order order = Order::little) {
-    return recording.feature(3, Wire(order).str("host"));
-  };
-  const std::string plain = named(one_event().add(samples(3))).file();
-  const Wire packed = witness::compressed(83, witness::zstd_frame(samples(3).bytes()));
-  for (const std::string& same : {
-           named(one_event().add(samples(3))).pipe(),
-           named(one_event().add(samples(3)).attrs_after_data()).file(),
-           named(one_event(Order::big).add(samples(3, 1, Order::big)), Order::big).file(),
-           named(one_event().compression().add(packed).add(witness::finished_round())).file(),
-           named(Recording().event({.size = 64}).add(samples(3))).file(),
-           one_event().add(samples(3)).feature(3, Wire().u32(5).raw({"host\0", 5})).file(),
-       }) {
-    EXPECT_EQ(differences(plain, same), Strings());
-  }
-}
-
-TEST(Diff, MergesADirectoryByTime) {
-  const ScratchDirectory scratch;
-  one_event().directory(scratch / "dir", {sample(2), Wire().add(sample(1)).add(sample(3))});
-  const std::string file = one_event().add(sample(1)).add(sample(2)).add(sample(3)).file();
-  Reader first = must(Reader::open(scratch / "dir"));
-  Reader second = must(Reader::open(as_file(file)));
-  EXPECT_TRUE(must(diff(first, second)).empty());
-}
-
-TEST(Diff, NamesWhatDiffers) {
-  const auto against = [](const Recording& other) {
-    return differences(one_event().add(samples(2)).file(), other.file());
-  };
-  EXPECT_EQ(against(one_event().add(sample(1)).add(sample(2, 0x2000))),
-            Strings{"record 1 (SAMPLE): ip"});
-  EXPECT_EQ(against(one_event().add(sample(1))), Strings{"record 1 of the first: "});
-  EXPECT_EQ(against(one_event().add(comm(Wire().cstr8("a"))).add(samples(2))),
-            Strings{"record 0: "});
-  EXPECT_EQ(against(Recording().event({.config = 1}).add(samples(2))),
-            Strings{"attr 0: attr.config"});
-  EXPECT_EQ(against(one_event().add(samples(2)).feature(3, Wire().str("a"))),
-            Strings{"feature HOSTNAME: "});
-}
-
-TEST(Diff, SeesBytesThatAreNotUtf8AndPayloads) {
-  const auto file = [](const Wire& records) { return one_event().add(records).file(); };
-  EXPECT_EQ(differences(file(comm(Wire().cstr8("\xfe"))), file(comm(Wire().cstr8("\xff")))),
-            Strings{"record 0 (COMM): wire.comm"});
-  const auto trace = [](std::string_view payload) {
-    return Wire().u64(8).zeros(32).record(71).raw(payload);
-  };
-  EXPECT_EQ(differences(file(trace("abcdefgh")), file(trace("abcdeXgh"))),
-            Strings{"record 0 (AUXTRACE): payload[5]"});
 }
 
 }  // namespace

@@ -238,5 +238,20 @@ TEST(Writer, NoFlippedByteOfACompressedPayloadGoesUnnoticed) {
   EXPECT_GT(flips, 1000);
 }
 
+TEST(Writer, KeepsATracepointOutOfTheAttrTableUntilItsFormatIsAFeature) {
+  Buffer file;
+  Writer writer([&](auto&) { return memory_sink(file); }, {.order = ByteOrder::little});
+  must(writer.add_event({.type = EventType::tracepoint}, {7}));
+  must(writer.set_feature(FeatureId::tracing_data, Buffer(8, 1)));
+  for (const u64 table_size : {0, 144}) {
+    must(table_size == 0 ? writer.flush() : writer.finalize());
+    EXPECT_EQ(witness::integer_at(as_text(file), 32, 8), table_size);
+    Reader reader = must(Reader::open(as_file(as_text(file))));
+    while (reader.next() != nullptr) continue;
+    EXPECT_EQ(reader.metadata().events.size(), 1U);
+    EXPECT_TRUE(reader.metadata().has(FeatureId::tracing_data));
+  }
+}
+
 }  // namespace
 }  // namespace perfref::test

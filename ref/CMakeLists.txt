@@ -17,13 +17,16 @@ function(perfref_library folder)
 
   add_library(perfref_${folder} STATIC ${sources})
   add_library(perfref::${folder} ALIAS perfref_${folder})
-  target_include_directories(perfref_${folder} PUBLIC ${include_root})
+  target_include_directories(perfref_${folder} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_compile_features(perfref_${folder} PUBLIC cxx_std_20)
   target_compile_definitions(perfref_${folder} PRIVATE _FILE_OFFSET_BITS=64)
   target_compile_options(perfref_${folder} PRIVATE
     -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
     $<$<BOOL:${PERFREF_WERROR}>:-Werror>)
+  # g++ would pack neighbouring fields into vectors, which stalls the loads that follow.
+  target_compile_options(perfref_${folder} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
   target_link_libraries(perfref_${folder} ${ARGN})
+  set_property(TARGET perfref_${folder} PROPERTY EXPORT_NAME ${folder})
 endfunction()
 
 perfref_library(base PUBLIC fmt::fmt tl::expected Threads::Threads)
@@ -32,7 +35,7 @@ perfref_library(file PUBLIC perfref::format PRIVATE PkgConfig::zstd)
 target_compile_definitions(perfref_file PRIVATE PERFREF_VERSION="${PROJECT_VERSION}")
 perfref_library(record PUBLIC perfref::file PRIVATE PkgConfig::elf)
 perfref_library(check PUBLIC perfref::file)
-perfref_library(text PUBLIC perfref::file PRIVATE nlohmann_json::nlohmann_json)
+perfref_library(text PUBLIC perfref::file PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 perfref_library(rewrite PUBLIC perfref::check)
 perfref_library(cli PUBLIC perfref::record perfref::rewrite perfref::text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
@@ -41,3 +44,15 @@ add_executable(perfref)
 target_link_libraries(perfref PRIVATE perfref::cli)
 target_sources(perfref PRIVATE $<TARGET_OBJECTS:perfref_cli>)
 install(TARGETS perfref)
+
+# All of the library, for other projects.
+set(folders base format file record check text rewrite)
+list(TRANSFORM folders PREPEND perfref_ OUTPUT_VARIABLE libraries)
+add_library(perfref-library INTERFACE)
+add_library(perfref::perfref ALIAS perfref-library)
+set_property(TARGET perfref-library PROPERTY EXPORT_NAME perfref)
+target_link_libraries(perfref-library INTERFACE ${libraries})
+install(TARGETS perfref-library ${libraries} EXPORT perfref-library-targets
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY ${folders} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/perfref FILES_MATCHING PATTERN *.h)
+install(EXPORT perfref-library-targets NAMESPACE perfref:: DESTINATION ${PERFREF_PACKAGE_DIR})

@@ -1,7 +1,6 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
-include(CMakePackageConfigHelpers)
 
 # A sanitizer would add page faults and frames to those that are expected.
 add_executable(perfref-workload workload/workload.cc)
@@ -28,17 +27,12 @@ target_link_libraries(perfref-conform PRIVATE perfref_harness perfref_vectors pe
   CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(perfref-conform perfref perfref-workload)
 
-# Under share/, since a project with no compiled language does not search lib/ARCH/.
-set(package ${CMAKE_INSTALL_DATADIR}/cmake/perfref)
 set_property(TARGET perfref-conform PROPERTY EXPORT_NAME conform)
-write_basic_package_version_file(perfref-config-version.cmake
-  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(TARGETS perfref-conform EXPORT perfref-targets)
 install(TARGETS perfref-workload DESTINATION ${bundle})
 install(DIRECTORY ../adapters DESTINATION ${bundle} USE_SOURCE_PERMISSIONS)
-install(EXPORT perfref-targets NAMESPACE perfref:: DESTINATION ${package})
-install(FILES cmake/perfref-config.cmake cmake/perfref-conformance.cmake
-  ${CMAKE_CURRENT_BINARY_DIR}/perfref-config-version.cmake DESTINATION ${package})
+install(EXPORT perfref-targets NAMESPACE perfref:: DESTINATION ${PERFREF_PACKAGE_DIR})
+install(FILES cmake/perfref-conformance.cmake DESTINATION ${PERFREF_PACKAGE_DIR})
 
 include(cmake/perfref-conformance.cmake)
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)

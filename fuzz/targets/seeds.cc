@@ -108,7 +108,8 @@ Inputs text_seeds() {
 }
 
 Inputs event_seeds() {
-  Inputs inputs{from_text("mem:0x1000/8:w"), from_text("cpu-clock:u, mem:4096:x:k,faults")};
+  Inputs inputs{from_text("mem:0x1000/8:w"), from_text("cpu-clock:u, mem:4096:x:k,faults"),
+                from_text("pair{cycles:pp,big/r1a8,name='a,b'/u}:S,L1-dcache-load-misses")};
   for (const NamedEvent& known : named_events()) inputs.push_back(from_text(known.name));
   return inputs;
 }

@@ -217,14 +217,22 @@ void assemble(Bytes input) {
   }
 }
 
+// On a hybrid machine whose PMUs describe nothing, and which has no tracefs.
 void events(Bytes input) {
-  const auto parsed = attempt([&] { return parse_events(as_text(input)); });
+  static const EventSources sources{
+      {{.directory = "/dev/null", .name = "big", .type = 8, .cpus = {0}, .is_core = true},
+       {.directory = "/dev/null", .name = "little", .type = 9, .cpus = {1}, .is_core = true}},
+      "/dev/null"};
+  const std::string_view list = as_text(input);
+  const auto parsed = attempt([&] { return parse_events(list, sources); });
   if (!parsed) return require(parsed.error().rule == kUsageError, "a bad list is a usage error");
-  require(!parsed->empty(), "a list has an event");
-  for (const Event& event : *parsed) {
-    const std::vector<Event> alone = parse_events(event.name);
+  require(!parsed->empty() && !parsed->front().is_member, "a list starts with a leader");
+  // A name leaves out a group's modifiers, and may leave out terms.
+  if (list.find_first_of("{/") != std::string_view::npos) return;
+  for (const EventRequest& event : *parsed) {
+    const std::vector<EventRequest> alone = parse_events(event.name(), sources);
     require(alone.size() == 1 && alone[0].attr == event.attr,
-            "an event's name parses to that event", event.name);
+            "an event's name parses to that event", event.name());
   }
 }
 

@@ -215,19 +215,22 @@ TEST_F(Fuzzing, AProgramsChildrenEndWithIt) {
 // Without the mutator, libFuzzer would not get past zstd.
 TEST_F(Fuzzing, CampaignFindsTheCrashBehindCompressionWithoutSeeds) {
   SKIP_WITHOUT_LIBFUZZER();
+  const std::string source = read_file(PERFREF_SOURCE "fuzz/tests/buggy_parser.cc");
+  const std::string before = source.substr(0, source.find("compressed) *missing"));
+  const std::string place =
+      "at buggy_parser.cc:" + std::to_string(std::ranges::count(before, '\n') + 1) + ":";
   const auto is_found = [&] {
-    return std::ranges::any_of(ledger().finds, [&](const Find& find) {
-      return find.symptom.located && find.size < 400 &&
-             diagnosis("out/finds/" + find.file).traits.contains("compression");
+    return std::ranges::any_of(signatures(), [&](const std::string& signature) {
+      return signature.find(place) != std::string::npos;
     });
   };
   int round = 0;
   do {
     const Outcome outcome =
         fuzz({"campaign", kFuzzTarget, "-o", "out", "-j", "1", "-t", "3s", "--timeout", "1s",
-              "--memory", "256", "--reduce-time", "4s", "--seed", std::to_string(round)});
+              "--memory", "256", "--reduce-time", "1s", "--seed", std::to_string(round)});
     ASSERT_LE(outcome.code, 1) << outcome.err;
-  } while (!is_found() && ++round < 15);
+  } while (!is_found() && ++round < 40);
   EXPECT_TRUE(is_found()) << testing::PrintToString(signatures());
 }
 

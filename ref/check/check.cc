@@ -9,7 +9,7 @@ class Validator final : public Listener {
  public:
   explicit Validator(const ProgressHandler& progress) : progress_(&progress) {}
 
-  Report run(const std::function<Input()>& open) {
+  Report run(const OpenInput& open) {
     Result<Reader> reader = attempt([&] { return must(Reader::open(open(), this)); });
     if (reader) {
       inspect(*reader);
@@ -68,12 +68,16 @@ class Validator final : public Listener {
 
 }  // namespace
 
+Result<Report> check(const OpenInput& open, const ProgressHandler& progress) {
+  return attempt([&] { return Validator(progress).run(open); });
+}
+
 Result<Report> check(const Path& path, const ProgressHandler& progress) {
-  return attempt([&] { return Validator(progress).run([&] { return open_input(path); }); });
+  return check([&] { return open_input(path); }, progress);
 }
 
 Result<Report> check(Input input, const ProgressHandler& progress) {
-  return attempt([&] { return Validator(progress).run([&] { return std::move(input); }); });
+  return check([&] { return std::move(input); }, progress);
 }
 
 }  // namespace perfref

@@ -12,6 +12,7 @@ using ProgressHandler = std::function<void(u64 done, u64 total)>;
 
 // Whatever is wrong with the recording is in the report. These fail only if the system does.
 Result<Report> check(const Path& path, const ProgressHandler& progress = {});
+Result<Report> check(const OpenInput& open, const ProgressHandler& progress = {});
 Result<Report> check(Input input, const ProgressHandler& progress = {});
 
 }  // namespace perfref

@@ -72,7 +72,8 @@ void MeaningRules::check_sample(const RawRecord& raw, const Sample& sample, cons
     add("id.mismatch"_rule, raw, "id", "the id is {}, and the identifier {}", sample.id,
         sample.identifier);
   } else if ((sample.identifier | sample.id) != 0) {
-    require_listed(raw, sample.id != 0 ? "id" : "identifier", sample.identifier | sample.id);
+    require_listed(raw, sample.id != 0 ? Name("id") : Name("identifier"),
+                   sample.identifier | sample.id);
   } else if (metadata_.events.several() && event.in_sample.id) {
     add("id.unlisted"_rule, raw, attr.samples(sample_bit("ID")) ? "id" : "identifier",
         "the id is 0, which readers take for the first event");
@@ -129,14 +130,17 @@ void MeaningRules::check_markers(const RawRecord& raw, const Words& chain, size_
   }
 }
 
+void MeaningRules::check_stack(const RawRecord& raw, const StackDump& stack) {
+  if (stack.dyn_size <= stack.data.size()) return;
+  add("sample.dyn-size"_rule, raw, "stack_user.dyn_size",
+      "dyn_size is {}, but the dump has {} bytes", stack.dyn_size, stack.data.size());
+}
+
 void MeaningRules::check_large_fields(const RawRecord& raw, const Sample& sample,
                                       const Event& event) {
   if (event.attr.samples(sample_bit("READ"))) check_read(raw, sample.read, event);
   const StackDump& stack = sample.stack_user;
-  if (stack.dyn_size > stack.data.size()) {
-    add("sample.dyn-size"_rule, raw, "stack_user.dyn_size",
-        "dyn_size is {}, but the dump has {} bytes", stack.dyn_size, stack.data.size());
-  }
+  check_stack(raw, stack);
   for (const auto& [field, size] : {std::pair("raw.count", sizeof(u32) + sample.raw.size()),
                                     std::pair("stack_user.data.count", stack.data.size()),
                                     std::pair("aux.count", sample.aux.size())}) {

@@ -19,6 +19,8 @@ class MeaningRules {
     const auto* sample = std::get_if<Sample>(&record.body);
     sample != nullptr ? check_sample(raw, *sample, *event) : check_other(raw, record, event);
   }
+  // A sample with bytes left over may be misread, but a reader stops at this all the same.
+  void check_stack(const RawRecord& raw, const StackDump& stack);
   void finish();
 
  private:

@@ -24,7 +24,7 @@ RecordRules::RecordRules(Inspection& inspection)
     : inspection_(inspection),
       metadata_(inspection.metadata),
       report_(inspection.report),
-      decoder_(metadata_),
+      decoder_(metadata_, RecordDecoder::Branches::skipped),
       meaning_(inspection),
       readers_(inspection) {}
 
@@ -95,7 +95,7 @@ inline void RecordRules::check_fields(const RawRecord& record, const Event* even
   const Record* decoded = decoder_.decode(record, event);
   if (decoded == nullptr || !decoder_.terminated()) [[unlikely]]
     return report_overrun(record, event);
-  if (decoded->extra && !check_leftover(record, event, *decoded->extra)) [[unlikely]]
+  if (decoded->extra && !check_leftover(record, event, *decoded)) [[unlikely]]
     return;
   if (record.bytes.size() % 8 != 0 && !may_be_unaligned(record.type)) [[unlikely]] {
     report_unaligned(record);
@@ -127,6 +127,9 @@ void RecordRules::report_no_event(const RawRecord& record) {
     const std::string field = std::string(record.type == RecordType::sample ? "" : "sample_id.") +
                               (first ? "identifier" : "id");
     const u64 id = metadata_.id_of(record).value_or(0);
+    if (metadata_.event_with_id(id) != nullptr) {
+      return inspection_.about(record, field, "what follows the body is the trailer of no event");
+    }
     return with_cause(inspection_.about(record, field, fmt::format("no event lists id {}", id)),
                       metadata_.events.find(byte_swapped(id)) != nullptr
                           ? "It is a known id in the other byte order."
@@ -159,7 +162,9 @@ void RecordRules::report_overrun(const RawRecord& record, const Event* event) {
 }
 
 // False if the fields may be in the wrong places, so that their values mean nothing.
-bool RecordRules::check_leftover(const RawRecord& record, const Event* event, Bytes extra) {
+bool RecordRules::check_leftover(const RawRecord& record, const Event* event,
+                                 const Record& decoded) {
+  const Bytes extra = *decoded.extra;
   const bool is_sample = record.type == RecordType::sample;
   if (is_explained(record, extra, metadata_)) return true;
 
@@ -177,6 +182,7 @@ bool RecordRules::check_leftover(const RawRecord& record, const Event* event, By
                                                       : guess_misfit(record, context));
   });
   suspect(rule, record);
+  if (is_sample) meaning_.check_stack(record, std::get<Sample>(decoded.body).stack_user);
   return !is_sample;
 }
 

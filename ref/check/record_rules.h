@@ -35,7 +35,7 @@ class RecordRules {
   void report_unaligned(const RawRecord& record);
   void report_no_event(const RawRecord& record);
   void report_overrun(const RawRecord& record, const Event* event);
-  bool check_leftover(const RawRecord& record, const Event* event, Bytes extra);
+  bool check_leftover(const RawRecord& record, const Event* event, const Record& decoded);
   void check_wrapper(const RawRecord& record);
   void check_feature_record(const RawRecord& record);
   void check_split(const RawRecord& record);

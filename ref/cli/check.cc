@@ -2,6 +2,7 @@
 
 #include "perfref/check/advice.h"
 #include "perfref/cli/commands.h"
+#include "perfref/cli/mapped_input.h"
 #include "perfref/cli/output_file.h"
 #include "perfref/cli/terminal.h"
 #include "perfref/cli/verdict.h"
@@ -39,7 +40,8 @@ std::optional<Advice> advise(const Verdict& verdict, const std::vector<std::stri
 
 Verdict judge(const std::string& file, const CheckOptions& options) {
   Progress progress(file);
-  Verdict verdict{file, check(file, [&](u64 done, u64 total) { progress.show(done, total); })};
+  Verdict verdict{file, check([&] { return open_mapped(file); },
+                              [&](u64 done, u64 total) { progress.show(done, total); })};
   if (!verdict.report) return verdict;
   for (const Profile& reader : profiles()) {
     verdict.forecasts.push_back(forecast(*verdict.report, reader));

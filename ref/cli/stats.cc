@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "perfref/cli/commands.h"
+#include "perfref/cli/mapped_input.h"
 #include "perfref/cli/terminal.h"
 #include "perfref/file/census.h"
 #include "perfref/file/reader.h"
@@ -49,6 +50,7 @@ std::string as_json(const Reader& reader, const Census& census) {
   }
   stats["samples"] = census.samples();
   stats["lost"] = census.lost();
+  stats["lost_samples"] = census.lost_samples();
   nlohmann::json records = nlohmann::json::object();
   for (const auto& [type, count] : census.records()) {
     records[std::to_string(static_cast<u32>(type))] = count;
@@ -83,7 +85,7 @@ std::string as_table(const Reader& reader, const Census& census) {
 }  // namespace
 
 int run_stats(const StatsOptions& options) {
-  Result<Reader> reader = Reader::open(options.file);
+  Result<Reader> reader = attempt([&] { return must(Reader::open(open_mapped(options.file))); });
   if (!reader) return complain(reader.error(), options.file);
   Census census(reader->metadata());
   while (const RawRecord* record = reader->next()) census.count(*record);

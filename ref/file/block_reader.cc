@@ -19,17 +19,26 @@ BlockReader::BlockReader(Source& source, u64 start)
       Result<Bytes> block = attempt([this] { return read_block(); });
       more = block && !block->empty();
       more &= ready_.push(std::move(block));
+      // If the reader is waiting, the two threads now work towards each other.
+      windows_[(filled_ - 1) % kBuffers].touch();
     }
     ready_.close();
   });
 }
 
 Bytes BlockReader::read_block() {
-  const std::span room(&buffers_[reads_ahead_ ? filled_++ % kBuffers * block_size_ : 0],
-                       block_size_);
-  const size_t count = source_->read_some(read_position_, room);
-  read_position_ += count;
-  return room.first(count);
+  constexpr size_t kWindow = 4 * kMiB;
+  const size_t slot = reads_ahead_ ? filled_++ % kBuffers : 0;
+  const auto skipped = static_cast<size_t>(read_position_ % kWindow);
+  Mapping& window = windows_[slot] = {};
+  if (source_->size() > read_position_ + block_size_) {
+    window = source_->map(read_position_ - skipped, kWindow);
+  }
+  const std::span room(&buffers_[slot * block_size_], block_size_);
+  const Bytes block = window ? window.bytes().subspan(skipped)
+                             : room.first(source_->read_some(read_position_, room));
+  read_position_ += block.size();
+  return block;
 }
 
 Bytes BlockReader::next(u64 end) {

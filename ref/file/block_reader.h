@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <thread>
 
 #include "perfref/base/channel.h"
@@ -30,6 +31,7 @@ class BlockReader {
   bool reads_ahead_;
   size_t block_size_;
   std::unique_ptr<u8[]> buffers_;  // NOLINT(*-c-arrays): left untouched until they are needed.
+  std::array<Mapping, kBuffers> windows_;  // In their place, if the source can be mapped.
   size_t filled_ = 0;
   u64 read_position_;
   u64 position_;

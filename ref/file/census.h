@@ -24,6 +24,7 @@ class Census {
 
   // LOST and LOST_SAMPLES usually count the same losses twice, so this is the larger.
   [[nodiscard]] u64 lost() const { return std::max(lost_records_, lost_samples_); }
+  [[nodiscard]] u64 lost_samples() const { return lost_samples_; }
 
  private:
   void count_other(const RawRecord& record);

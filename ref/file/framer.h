@@ -49,12 +49,31 @@ class Framer {
 
  private:
   bool take_in_place(RecordHeader header, size_t size, RawRecord& record) {
+    const u8* start = next_;
     if (size < RecordHeader::kSize || size > rest().size()) return false;
+    next_ += size;
+    fetch_ahead(start, size);
     record.type = header.type;
     record.misc = header.misc;
-    record.bytes = {next_, size};
-    next_ += size;
+    record.bytes = {start, size};
     return true;
+  }
+
+  // Each header is found from the last, so the CPU cannot look ahead by itself. Where sizes repeat,
+  // only the headers need fetching.
+  void fetch_ahead(const u8* start, size_t size) {
+    constexpr size_t kLine = 64;
+    constexpr size_t kPage = 4096;
+    const auto fetch = [at = reinterpret_cast<std::uintptr_t>(start)](size_t distance) {
+      __builtin_prefetch(reinterpret_cast<const void*>(at + distance));  // NOLINT(*-int-to-ptr)
+    };
+    if (size <= 4 * kLine) return fetch(kPage / 2);
+    if (std::exchange(last_large_size_, size) == size) {
+      fetch(16 * size - kLine);
+      for (size_t line = 0; line < 4; ++line) fetch(16 * size + line * kLine);
+    } else if (size < kPage) {
+      for (size_t distance = 0; distance < size; distance += kLine) fetch(kPage + distance);
+    }
   }
 
   bool carry_up_to(size_t size);
@@ -63,6 +82,7 @@ class Framer {
   const u8* next_ = nullptr;
   const u8* end_ = nullptr;
   u64 end_position_;
+  size_t last_large_size_ = 0;
   Buffer carry_;
   Buffer joined_;
 };

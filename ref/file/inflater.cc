@@ -42,6 +42,15 @@ Finding explain(size_t error, Bytes input) {
 
 }  // namespace
 
+std::optional<u64> yield_of_whole_frame(Bytes chunk) {
+  if (!as_text(chunk).starts_with(kZstdMagic) ||
+      ZSTD_findFrameCompressedSize(chunk.data(), chunk.size()) != chunk.size()) {
+    return std::nullopt;
+  }
+  const u64 yield = ZSTD_getFrameContentSize(chunk.data(), chunk.size());
+  return yield < ZSTD_CONTENTSIZE_ERROR ? std::optional(yield) : std::nullopt;
+}
+
 Inflater::Inflater() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
   if (!context_) fail_system("decompress", ENOMEM);
   const size_t result =

@@ -26,6 +26,9 @@ struct Piece {
 // The first bytes of a frame.
 inline constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
 
+// What the chunk says that it yields, if it is one whole frame that says so.
+std::optional<u64> yield_of_whole_frame(Bytes chunk);
+
 class Inflater {
  public:
   Inflater();
@@ -46,6 +49,7 @@ class Inflater {
     bool has_checksum = false;
   };
   [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] bool between_frames() const { return !lost_ && wanted_ == 0; }
   [[nodiscard]] bool within_frame() const { return !lost_ && wanted_ != 0; }
 
   // What is wrong with the stream if it ends here.

@@ -199,7 +199,7 @@ Reader::Reader(Reader&& other) noexcept = default;
 Reader& Reader::operator=(Reader&& other) noexcept = default;
 Reader::~Reader() = default;
 
-const RawRecord* Reader::next() { return state_->next(); }
+[[gnu::flatten]] const RawRecord* Reader::next() { return state_->next(); }
 Bytes Reader::next_payload() { return state_->next_payload(); }
 const Status& Reader::status() const { return state_->status; }
 const Metadata& Reader::metadata() const { return state_->metadata; }

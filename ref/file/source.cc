@@ -12,7 +12,8 @@ namespace {
 
 class FileSource final : public Source {
  public:
-  FileSource(Descriptor file, std::string name) : file_(std::move(file)), name_(std::move(name)) {
+  FileSource(Descriptor file, std::string name, Access access)
+      : file_(std::move(file)), name_(std::move(name)), access_(access) {
     struct stat status{};
     if (fstat(file_.get(), &status) != 0) fail_system("read " + name_);
     if (S_ISREG(status.st_mode)) size_ = static_cast<u64>(status.st_size);
@@ -28,11 +29,18 @@ class FileSource final : public Source {
     return static_cast<size_t>(count);
   }
 
+  Mapping map(u64 offset, size_t size) override {
+    if (access_ == Access::copied || offset >= size_.value_or(0)) return {};
+    return {file_.get(), offset, static_cast<size_t>(std::min<u64>(size, *size_ - offset)),
+            PROT_READ};
+  }
+
   [[nodiscard]] std::optional<u64> size() const override { return size_; }
 
  private:
   Descriptor file_;
   std::string name_;
+  Access access_;
   std::optional<u64> size_;
 };
 
@@ -74,16 +82,17 @@ class View final : public Source {
   Patches patches_;
 };
 
-std::unique_ptr<Source> open_source(const Path& path) {
-  return file_source(Descriptor::open(path, O_RDONLY), printable(path.native()));
+std::unique_ptr<Source> open_source(const Path& path, Access access) {
+  return file_source(Descriptor::open(path, O_RDONLY), printable(path.native()), access);
 }
 
-std::vector<Input::Part> list_parts(const Path& directory) {
+std::vector<Input::Part> list_parts(const Path& directory, Access access) {
   std::vector<Input::Part> parts;
   for (const auto& entry : std::filesystem::directory_iterator(directory)) {
     const std::string name = entry.path().filename();
     if (!name.starts_with("data.") || !entry.is_regular_file()) continue;
-    parts.push_back({name, entry.file_size(), [path = entry.path()] { return open_source(path); }});
+    parts.push_back({name, entry.file_size(),
+                     [path = entry.path(), access] { return open_source(path, access); }});
   }
   // By number, so that the order does not depend on the file system.
   std::sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) {
@@ -106,8 +115,8 @@ Buffer Source::read(u64 offset, size_t count) {
   return bytes;
 }
 
-std::unique_ptr<Source> file_source(Descriptor file, std::string name) {
-  return std::make_unique<FileSource>(std::move(file), std::move(name));
+std::unique_ptr<Source> file_source(Descriptor file, std::string name, Access access) {
+  return std::make_unique<FileSource>(std::move(file), std::move(name), access);
 }
 
 std::unique_ptr<Source> memory_source(Bytes bytes) { return std::make_unique<MemorySource>(bytes); }
@@ -124,15 +133,16 @@ std::unique_ptr<Source> spool(Bytes start, Source& pipe) {
   return file_source(std::move(copy), "a scratch file");
 }
 
-Input open_input(const Path& path) {
-  if (path == "-") return {file_source(Descriptor::duplicate(STDIN_FILENO), "standard input")};
+Input open_input(const Path& path, Access access) {
+  if (path == "-")
+    return {file_source(Descriptor::duplicate(STDIN_FILENO), "standard input", access)};
   std::error_code reported_on_opening;
-  if (!is_directory(path, reported_on_opening)) return {open_source(path)};
+  if (!is_directory(path, reported_on_opening)) return {open_source(path, access)};
   if (!exists(path / "data")) {
     fail("directory.no-data"_rule, "this directory has no file named data, so it is no recording",
          "To work on the recordings inside a directory, name each of them.");
   }
-  return {open_source(path / "data"), true, list_parts(path)};
+  return {open_source(path / "data", access), true, list_parts(path, access)};
 }
 
 }  // namespace perfref

@@ -6,8 +6,8 @@
 #include <memory>
 #include <optional>
 
-#include "perfref/base/bytes.h"
 #include "perfref/base/descriptor.h"
+#include "perfref/base/mapping.h"
 
 namespace perfref {
 
@@ -21,11 +21,19 @@ class Source {
   // Nothing for a pipe, which can only be read in order.
   [[nodiscard]] virtual std::optional<u64> size() const = 0;
 
+  // The same bytes without a copy, from a multiple of the page size on. False if they must be read.
+  virtual Mapping map(u64 /*offset*/, size_t /*size*/) { return {}; }
+
   // Comes back short only at the end.
   Buffer read(u64 offset, size_t count);
 };
 
-std::unique_ptr<Source> file_source(Descriptor file, std::string name);
+// Mapping is faster where little of each record is looked at. But if the file shrinks meanwhile,
+// the process gets SIGBUS.
+enum class Access : u8 { copied, mapped };
+
+std::unique_ptr<Source> file_source(Descriptor file, std::string name,
+                                    Access access = Access::copied);
 std::unique_ptr<Source> memory_source(Bytes bytes);
 
 // Another source's bytes from `start` on, with some of them replaced. It must outlast the view.
@@ -54,7 +62,9 @@ struct Input {
   }
 };
 
+using OpenInput = std::function<Input()>;
+
 // A file, a directory, or "-" for standard input.
-Input open_input(const Path& path);
+Input open_input(const Path& path, Access access = Access::copied);
 
 }  // namespace perfref

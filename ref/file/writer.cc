@@ -142,30 +142,49 @@ u64 Writer::size() const {
   return total;
 }
 
+bool Writer::hides_attr_table() const {
+  const auto is_tracepoint = [](const HeaderAttr& event) {
+    return event.attr.type == EventType::tracepoint;
+  };
+  const auto fits = [&](const HeaderAttr& event) {
+    return fits_in_record(encode(event, context_));
+  };
+  return options_.layout == Layout::file && options_.always_valid &&
+         features_.contains(FeatureId::tracing_data) &&
+         std::ranges::any_of(events_, is_tracepoint) && std::ranges::all_of(events_, fits);
+}
+
+// What a pipe starts with, or as much of it as an unfinished file needs.
+Buffer Writer::early_records() {
+  const bool is_pipe = options_.layout == Layout::pipe;
+  const bool with_attrs = is_pipe || hides_attr_table();
+  Buffer records;
+  if (!is_pipe && !options_.always_valid) return records;
+  for (const HeaderAttr& event : events_) {
+    if (with_attrs) must(encode_record({RecordType::header_attr, 0, event}, context_, records));
+  }
+  for (const auto& [id, section] : is_pipe ? features_ : unfinished_features()) {
+    if (is_pipe || travels_in_any_file(id, section) ||
+        (with_attrs && id == FeatureId::tracing_data)) {
+      append_feature_records(id, section, context_, records);
+    }
+  }
+  return records;
+}
+
 // Everything before the first record goes out in one write.
 void Writer::start() {
   if (std::exchange(started_, true)) return;
   Part& main = parts_[0];
   main.sink = output_("data");
+  const Buffer records = early_records();
   Buffer tables;
-  Buffer records;
-  if (options_.layout == Layout::pipe) {
-    for (const HeaderAttr& event : events_) {
-      must(encode_record({RecordType::header_attr, 0, event}, context_, records));
-    }
-    for (const auto& [id, section] : features_) {
-      append_feature_records(id, section, context_, records);
-    }
-  } else {
+  if (options_.layout != Layout::pipe) {
     if (options_.always_valid || !options_.attrs_after_data) tables = attr_table(header_.size);
+    if (hides_attr_table()) header_.attrs.size = 0;
     if (!options_.event_types.empty()) {
       header_.event_types = {header_.size + tables.size(), options_.event_types.size()};
       append(tables, options_.event_types);
-    }
-    for (const auto& [id, section] : unfinished_features()) {
-      if (options_.always_valid && travels_in_any_file(id, section)) {
-        append_feature_records(id, section, context_, records);
-      }
     }
     header_.data = {header_.size + tables.size(), records.size()};
     first_record_ = header_.data.end();
@@ -223,6 +242,7 @@ Buffer Writer::attr_table(u64 offset) {
   }
   header_.attr_size = size + FileHeader::kSectionSize;
   header_.attrs = {offset + ids.size(), table.size()};
+  attr_table_size_ = table.size();
   append(ids, table);
   return ids;
 }
@@ -252,6 +272,7 @@ void Writer::write_features(const std::map<FeatureId, Buffer>& features) {
     append(tail, section);
   }
   if (options_.attrs_after_data) append(tail, attr_table(main.size + tail.size()));
+  header_.attrs.size = attr_table_size_;
   append_to(main, tail);
   main.sink->write(header_.data.end(), table);
   write_header();

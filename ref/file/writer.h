@@ -2,7 +2,9 @@
 //
 // A file is valid at every moment. Until it is finalized, its header names no features: they travel
 // as records at the start of the data, and data.size advances after each write. Finalizing adds
-// the feature table, and then a header whose data starts after those records.
+// the feature table, and then a header whose data starts after those records. perf refuses an attr
+// table with a tracepoint unless the tracing data is a feature, so such attrs travel as records
+// too.
 //
 // After a failure every call fails, and the output holds what was written before. Destruction
 // writes nothing.
@@ -82,6 +84,8 @@ class Writer {
 
   Status guarded(size_t part, const std::function<void()>& work);
   void start();
+  Buffer early_records();
+  [[nodiscard]] bool hides_attr_table() const;
   void publish(Part& part, Bytes bytes);
   void compress_pending(Part& part);
   void flush(Part& part);
@@ -100,6 +104,7 @@ class Writer {
   std::map<FeatureId, Buffer> features_;
   FileHeader header_;
   u64 first_record_ = 0;
+  u64 attr_table_size_ = 0;
   bool started_ = false;
   bool table_is_stale_ = false;
   bool sealed_ = false;

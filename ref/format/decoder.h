@@ -53,6 +53,9 @@ class Decoder {
   template <class T>
   void items(Name name, std::vector<T>& list, Extent extent) {
     list.clear();
+    if constexpr (requires { T::kIsBulky; }) {
+      if (context.skims) return (void)take(name, saturating_multiply(extent.count, sizeof(T)));
+    }
     constexpr size_t kLeastSize = std::is_arithmetic_v<T> ? sizeof(T) : 1;
     if (const u64 least = saturating_multiply(extent.count, kLeastSize);
         least > cursor_.remaining()) {

@@ -68,28 +68,30 @@ std::string Metadata::producer() const {
   return version[0] >= '0' && version[0] <= '9' ? name + " " + version : version;
 }
 
-// The trailer's size depends on the event, which only the trailer names, so try each size.
-size_t Metadata::end_of_trailer(const RawRecord& record) const {
+// The trailer's size depends on the event, which only the trailer names, so try each size. Nothing
+// if there is room for a trailer, and yet no size gives an event whose trailer has that size.
+std::optional<size_t> Metadata::end_of_trailer(const RawRecord& record) const {
   constexpr size_t kLargestTrailer = 48;
   const Bytes body = record.body();
   Record decoded;
   if (!decode_record(record.bytes, decoded, context())) return body.size();
-  const size_t start = body.size() - decoded.extra.value_or(Bytes()).size();
+  const size_t room = decoded.extra.value_or(Bytes()).size();
+  const size_t start = body.size() - room;
   const std::optional<size_t> id_back = events.first()->in_trailer.id;
-  const auto is_trailer = [&](size_t size) {
-    const Event* event = events.first();
-    if (events.several() && id_back && *id_back <= size) {
-      event = event_with_id(load<u64>(&body[start + size - *id_back], order));
-    }
-    return event != nullptr && event->trailer_size == size;
+  const auto event_if = [&](size_t size) {
+    if (!events.several() || !id_back || *id_back > size) return events.first();
+    return event_with_id(load<u64>(&body[start + size - *id_back], order));
   };
   // The size is seldom overstated, and the start of a trailer can pass for a shorter one: the idle
   // task's pid and tid read as id 0.
-  if (is_trailer(body.size() - start)) return body.size();
-  for (size_t size = 8; size <= kLargestTrailer && start + size <= body.size(); size += 8) {
-    if (is_trailer(size)) return start + size;
+  const Event* by_end = event_if(room);
+  if (by_end != nullptr && by_end->trailer_size == room) return body.size();
+  for (size_t size = 8; size <= std::min(kLargestTrailer, room); size += 8) {
+    const Event* event = event_if(size);
+    if (event != nullptr && event->trailer_size == size) return start + size;
   }
-  return body.size();
+  const bool misfits = id_back && by_end != nullptr && by_end->trailer_size < room;
+  return misfits ? std::nullopt : std::optional(body.size());
 }
 
 FeatureBody Metadata::feature_body(FeatureId id) const {

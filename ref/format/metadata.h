@@ -46,9 +46,11 @@ class Metadata {
     return events.empty() ? std::nullopt : word_of(record, *events.first(), &Event::Positions::id);
   }
 
-  // Null if the id is unknown. With one event, ids are not consulted.
+  // Null if the id is unknown, or the trailer is no event's. With one event, ids are not consulted.
   [[nodiscard]] const Event* event_of(const RawRecord& record) const {
-    return events.several() ? event_with_id(id_of(record).value_or(0)) : events.first();
+    if (!events.several()) return events.first();
+    if (trailer_follows_body(record.type) && !end_of_trailer(record)) return nullptr;
+    return event_with_id(id_of(record).value_or(0));
   }
 
   // The records that perf makes up have id 0, and a trailer of the first event's size.
@@ -85,12 +87,14 @@ class Metadata {
       return load<u64>(&body[*at], order);
     }
     const std::optional<size_t>& back = event.in_trailer.*word;
-    const size_t end = trailer_follows_body(record.type) ? end_of_trailer(record) : body.size();
+    const size_t end = trailer_follows_body(record.type)
+                           ? end_of_trailer(record).value_or(body.size())
+                           : body.size();
     if (!back || *back > end) return std::nullopt;
     return load<u64>(&body[end - *back], order);
   }
 
-  [[nodiscard]] size_t end_of_trailer(const RawRecord& record) const;
+  [[nodiscard]] std::optional<size_t> end_of_trailer(const RawRecord& record) const;
   [[nodiscard]] FeatureBody feature_body(FeatureId id) const;
   [[nodiscard]] bool is_repeated(const HeaderAttr& declared) const;
   void name_events();

@@ -41,10 +41,14 @@ struct Record {
     io.context.misc = misc;
     io.deduced("opaque", opaque, [&](const Cursor&) { return opaque; });
     select_body(io.context);
+    describe_around(io, [&] { std::visit([&](auto& layout) { layout.describe(io); }, body); });
+  }
+
+  void describe_around(auto& io, auto describe_body) {
     const bool trailer = has_trailer(io.context);
     const bool trailer_is_last = trailer && !trailer_follows_body(type);
     if (trailer_is_last) io.hold_back(io.context.event->trailer_size);
-    std::visit([&](auto& layout) { layout.describe(io); }, body);
+    describe_body();
     if (trailer && !trailer_is_last) io.group("sample_id", sample_id);
     io.padding("extra", extra, type == RecordType::compressed ? 1 : 8);
     if (trailer_is_last) io.group("sample_id", sample_id);

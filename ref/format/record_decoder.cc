@@ -11,8 +11,8 @@ constexpr u64 kUsualFields = sample_bit("IDENTIFIER") | sample_bit("IP") | sampl
 // Nearly all records are samples. Told the byte order and the fields that may occur, the compiler
 // turns the one description of a sample into a straight run of loads.
 template <ByteOrder Order, u64 Fields>
-[[gnu::flatten]] bool fill_sample(Bytes body, const Event& event, Record& record) {
-  Decoder decoder(body, {.order = Order, .event = &event});
+[[gnu::flatten]] bool fill_sample(Bytes body, const Event& event, bool skims, Record& record) {
+  Decoder decoder(body, {.order = Order, .event = &event, .skims = skims});
   std::get<Sample>(record.body).describe(decoder, event.attr.sample_type & Fields);
   decoder.padding("extra", record.extra, 8);
   return decoder.result().whole;
@@ -24,10 +24,36 @@ auto filler_for(u64 sample_type) {
                                             : fill_sample<Order, UINT64_MAX>;
 }
 
+[[gnu::noinline]] void make_blank(Record& record, RecordType type, const Context& context) {
+  record = {.type = type};
+  record.select_body(context);
+}
+
+// The same goes for the records of tasks, which fill the recording of a build.
+template <class Body>
+[[gnu::flatten]] Decoded fill_as(const RawRecord& raw, ByteOrder order, const Event& event,
+                                 Record& record) {
+  Decoder decoder(raw.body(), {.order = order, .misc = raw.misc, .event = &event});
+  record.misc = raw.misc;
+  record.describe_around(decoder, [&] { std::get<Body>(record.body).describe(decoder); });
+  return decoder.result();
+}
+
+Decoded fill(const RawRecord& raw, const Metadata& metadata, const Event* event, Record& record) {
+  if (event != nullptr) {
+    if (raw.type == RecordType::mmap2) return fill_as<Mmap2>(raw, metadata.order, *event, record);
+    if (raw.type == RecordType::comm) return fill_as<Comm>(raw, metadata.order, *event, record);
+    if (raw.type == RecordType::fork || raw.type == RecordType::exit) {
+      return fill_as<TaskChange>(raw, metadata.order, *event, record);
+    }
+  }
+  return decode_record(raw.bytes, record, metadata.context(event));
+}
+
 }  // namespace
 
 // Samples have slots of their own, so no other record takes that of `sample_`.
-Record& RecordDecoder::blank_or_alike(RecordType type, u16 misc, const Event& event) {
+inline Record& RecordDecoder::blank_or_alike(RecordType type, u16 misc, const Event& event) {
   const Attr& attr = event.attr;
   const Shape shape{type,
                     misc,
@@ -39,9 +65,9 @@ Record& RecordDecoder::blank_or_alike(RecordType type, u16 misc, const Event& ev
   auto& [last_shape, record] = type == RecordType::sample
                                    ? samples_[attr.sample_type % kSlots]
                                    : others_[static_cast<size_t>(type) % kSlots];
-  if (std::exchange(last_shape, shape) != shape) {
-    record = {.type = type};
-    record.select_body(metadata_->context(&event));
+  if (last_shape != shape) [[unlikely]] {
+    last_shape = shape;
+    make_blank(record, type, metadata_->context(&event));
   }
   return record;
 }
@@ -57,7 +83,7 @@ void RecordDecoder::prepare_for(const Event& event) {
 Record* RecordDecoder::decode_other(const RawRecord& raw, const Event* event) {
   Record& record =
       event != nullptr ? blank_or_alike(raw.type, raw.misc, *event) : without_event_ = {};
-  const Decoded decoded = decode_record(raw.bytes, record, metadata_->context(event));
+  const Decoded decoded = fill(raw, *metadata_, event, record);
   terminated_ = decoded.terminated;
   return decoded ? &record : nullptr;
 }

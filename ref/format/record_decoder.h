@@ -8,7 +8,10 @@ namespace perfref {
 // call, and borrows from the raw record. Fields that the event does not sample are zero.
 class RecordDecoder {
  public:
-  explicit RecordDecoder(const Metadata& metadata) : metadata_(&metadata) {}
+  enum class Branches : u8 { decoded, skipped };
+
+  explicit RecordDecoder(const Metadata& metadata, Branches branches = Branches::decoded)
+      : metadata_(&metadata), skims_(branches == Branches::skipped) {}
   RecordDecoder(const RecordDecoder&) = delete;
   RecordDecoder& operator=(const RecordDecoder&) = delete;
   ~RecordDecoder() = default;
@@ -19,7 +22,7 @@ class RecordDecoder {
     if (event != sample_event_) prepare_for(*event);
     sample_->misc = raw.misc;
     terminated_ = true;
-    return fill_sample_(raw.body(), *event, *sample_) ? sample_ : nullptr;
+    return fill_sample_(raw.body(), *event, skims_, *sample_) ? sample_ : nullptr;
   }
   Record* decode(const RawRecord& raw) { return decode(raw, metadata_->context(raw).event); }
 
@@ -49,13 +52,14 @@ class RecordDecoder {
   Record* decode_other(const RawRecord& raw, const Event* event);
 
   const Metadata* metadata_;
+  bool skims_;
   static constexpr size_t kSlots = 13;
   std::array<Slot, kSlots> samples_;
   std::array<Slot, kSlots> others_;
   Record without_event_;
   const Event* sample_event_ = nullptr;
   Record* sample_ = nullptr;
-  bool (*fill_sample_)(Bytes body, const Event& event, Record& record) = nullptr;
+  bool (*fill_sample_)(Bytes body, const Event& event, bool skims, Record& record) = nullptr;
   bool terminated_ = true;
 };
 

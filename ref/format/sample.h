@@ -66,6 +66,8 @@ inline constexpr auto kBranchFlags = std::to_array<Flag>({
 // clang-format on
 
 struct Branch {
+  static constexpr bool kIsBulky = true;  // And as large on the wire as it is here.
+
   u64 from = 0;
   u64 to = 0;
   u64 flags = 0;

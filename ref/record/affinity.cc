@@ -4,6 +4,7 @@
 
 #include <array>
 #include <set>
+#include <thread>
 
 #include "perfref/base/result.h"
 #include "perfref/record/text.h"
@@ -27,10 +28,10 @@ class ThreadAffinity final : public Affinity {
     return cpus;
   }
 
-  void allow(const CpuList& cpus) override {
+  bool allow(const CpuList& cpus) override {
     CpuMask mask{};
     for (const int cpu : cpus) CPU_SET_S(static_cast<size_t>(cpu), sizeof mask, mask.data());
-    sched_setaffinity(0, sizeof mask, mask.data());
+    return sched_setaffinity(0, sizeof mask, mask.data()) == 0;
   }
 };
 
@@ -79,6 +80,17 @@ void visit_cpus(const CpuList& cpus, Affinity& affinity, const std::function<voi
   for (size_t index = 0; index < cpus.size(); ++index) {
     affinity.allow({cpus[index]});
     work(index);
+  }
+}
+
+void visit_cpus_at_once(const CpuList& cpus, Affinity& affinity,
+                        const std::function<void(size_t)>& work) {
+  std::vector<std::jthread> visitors;
+  for (size_t index = 0; index < cpus.size(); ++index) {
+    visitors.emplace_back([&, index] {
+      affinity.allow({cpus[index]});
+      work(index);
+    });
   }
 }
 

@@ -18,8 +18,8 @@ class Affinity {
  public:
   virtual ~Affinity() = default;
   [[nodiscard]] virtual CpuList allowed() const = 0;
-  // Changes nothing if the system refuses, as it does for CPUs outside the thread's cpuset.
-  virtual void allow(const CpuList& cpus) = 0;
+  // False if the system refuses, as it does for CPUs outside the thread's cpuset.
+  virtual bool allow(const CpuList& cpus) = 0;
 };
 
 Affinity& thread_affinity();  // Of whichever thread calls it.
@@ -29,5 +29,9 @@ Affinity& thread_affinity();  // Of whichever thread calls it.
 // interrupt that CPU and wait. Where moving is refused, the work is done from afar.
 void visit_cpus(const CpuList& cpus, Affinity& affinity,
                 const std::function<void(std::size_t)>& work);
+
+// The same on all CPUs at once, with a thread for each. `work` must not throw.
+void visit_cpus_at_once(const CpuList& cpus, Affinity& affinity,
+                        const std::function<void(std::size_t)>& work);
 
 }  // namespace perfref

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <gelf.h>
 
-#include <fstream>
 #include <memory>
 
 #include "perfref/format/kernel_records.h"
+#include "perfref/record/text.h"
 
 namespace perfref {
 namespace {
@@ -46,11 +46,6 @@ Buffer build_id_of_elf(const Path& path) {
   return {};
 }
 
-Buffer build_id_of_notes(const Path& path) {
-  std::ifstream file(path, std::ios::binary);
-  Buffer notes;
-  for (char byte = 0; file.get(byte);) notes.push_back(static_cast<u8>(byte));
-  return find_build_id(notes);
-}
+Buffer build_id_of_notes(const Path& path) { return find_build_id(as_bytes(content_of(path))); }
 
 }  // namespace perfref

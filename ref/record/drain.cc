@@ -4,6 +4,10 @@
 #include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "perfref/record/attach.h"
 
 namespace perfref {
 namespace {
@@ -16,69 +20,67 @@ constexpr std::chrono::milliseconds kLongestWait(250);
 constexpr int kHighestNice = -20;
 constexpr int kSlowLevel = 6;
 
-// When every task is sampled, so is this thread. If it compressed more slowly than those samples
-// come, then at real-time priority it would never let go of its CPU.
-void raise_priority(const RecordOptions& options) {
-  const bool may_feed_itself = options.system_wide() && options.compression_level >= kSlowLevel;
-  const sched_param lowest_real_time{.sched_priority = 1};
-  if (may_feed_itself || sched_setscheduler(0, SCHED_FIFO, &lowest_real_time) != 0) {
-    setpriority(PRIO_PROCESS, 0, kHighestNice);  // On Linux, of this thread only.
-  }
+// Since Linux 6.12, any thread that asks for short turns gets them sooner.
+void ask_for_short_turns() {
+  struct SchedulingAttr {
+    u32 size = sizeof(SchedulingAttr);
+    u32 policy = SCHED_OTHER;
+    u64 flags = 0;
+    i32 nice = getpriority(PRIO_PROCESS, 0);
+    u32 priority = 0;
+    u64 runtime_ns = 100'000;
+    u64 deadline_ns = 0;
+    u64 period_ns = 0;
+  } attr;
+  syscall(SYS_sched_setattr, 0, &attr, 0);
 }
 
-// Sleeps until a ring is worth draining.
+// When every task is sampled, so is this thread. If it compressed more slowly than those samples
+// come, then at real-time priority it would never let go of its CPU.
+bool raise_priority(const RecordOptions& options) {
+  const bool may_feed_itself = options.system_wide() && options.compression_level >= kSlowLevel;
+  const sched_param real_time{.sched_priority = options.priority};
+  if (!may_feed_itself && pthread_setschedparam(pthread_self(), SCHED_FIFO, &real_time) == 0) {
+    return true;
+  }
+  ask_for_short_turns();
+  return setpriority(PRIO_PROCESS, 0, kHighestNice) == 0;  // On Linux, of this thread only.
+}
+
+// Sleeps until a ring is worth draining. Any event that writes to the ring tells when that is.
 class RingWatch {
  public:
-  RingWatch(int ring, int stopping) : watched_{{{ring, POLLIN}, {stopping, POLLIN}}} {}
+  RingWatch(std::span<const EventSet::Opened> writers, int stopping)
+      : writers_(writers), stopping_(stopping) {}
 
   // False once it is time to stop. The kernel wakes us for each half ring that it fills.
   bool wait(const Ring& ring, size_t least) {
     const Clock::time_point due = Clock::now() + kLongestWait;
     do {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now()).count();
-      if (poll(watched_.data(), watched_.size(), std::max(0, static_cast<int>(left))) < 0) {
+      const int writer = deserted() ? -1 : writers_.front().descriptor.get();
+      std::array<pollfd, 2> watched{{{writer, POLLIN}, {stopping_, POLLIN}}};
+      if (poll(watched.data(), watched.size(), std::max(0, static_cast<int>(left))) < 0) {
         if (errno != EINTR) fail_system("wait for a ring");
       }
-      if (watched_[1].revents != 0) return false;
-      // Once its tasks have ended, the event would end every poll at once.
-      if ((watched_[0].revents & ~POLLIN) != 0) watched_[0].fd = -1;
+      if (watched[1].revents != 0) return false;
+      // Once its tasks have ended, an event ends every poll at once.
+      if ((watched[0].revents & ~POLLIN) != 0) {
+        writers_ = writers_.subspan(1);
+        if (deserted()) break;
+      }
     } while (ring.waiting() < least && Clock::now() < due);
     return true;
   }
 
+  [[nodiscard]] bool deserted() const { return writers_.empty(); }
+
  private:
-  std::array<pollfd, 2> watched_;
+  std::span<const EventSet::Opened> writers_;
+  int stopping_;
 };
 
 }  // namespace
-
-// All events of a plan have their time in the same place.
-void Tally::count(Bytes records, const Event& any_event) {
-  bytes += records.size();
-  while (!records.empty()) {
-    const RecordHeader header = read_header(records, ByteOrder::native);
-    if (header.size < RecordHeader::kSize || header.size > records.size()) {
-      fail(kSystemError, "the kernel left a malformed record in a ring");
-    }
-    const Bytes body = records.first(header.size).subspan(RecordHeader::kSize);
-    if (header.type == RecordType::sample) {
-      const u64 time = load<u64>(&body[*any_event.in_sample.time], ByteOrder::native);
-      add({.samples = 1, .first_time = time, .last_time = time});
-    } else if (Lost loss; header.type == RecordType::lost && decode(body, loss, {})) {
-      lost += loss.lost;
-    }
-    records = records.subspan(header.size);
-  }
-}
-
-void Tally::add(const Tally& other) {
-  samples += other.samples;
-  lost += other.lost;
-  first_time = std::min(first_time, other.first_time);
-  last_time = std::max(last_time, other.last_time);
-  bytes += other.bytes;
-  stored_bytes += other.stored_bytes;
-}
 
 Drain::Drain(const EventSet& events, Outlet& outlet, const RecordOptions& options)
     : events_(&events),
@@ -86,7 +88,9 @@ Drain::Drain(const EventSet& events, Outlet& outlet, const RecordOptions& option
       options_(&options),
       stopping_(Descriptor::adopt(eventfd(0, EFD_CLOEXEC), "start draining")),
       queue_(options.queued_writes * events.cpus().size()),
-      in_place_(std::ssize(events.cpus())) {
+      in_place_(std::ssize(events.cpus())),
+      rings_in_use_(events.cpus().size()),
+      tallies_(events.cpus().size()) {
   try {
     if (options.queued_writes != 0) queue_thread_ = spawn([this] { write_queued(); });
     for (size_t index = 0; index < events.cpus().size(); ++index) {
@@ -97,15 +101,19 @@ Drain::Drain(const EventSet& events, Outlet& outlet, const RecordOptions& option
     throw;
   }
   in_place_.wait();
+  if (!all_pinned_) options.notify("some rings are drained from afar: the cpuset lacks their CPUs");
+  if (!all_favoured_) {
+    options.notify("draining at normal priority, so bursts lose more: that needs CAP_SYS_NICE");
+  }
 }
 
 // One thread's failure stops them all.
 std::jthread Drain::spawn(std::function<void()> work) {
   return std::jthread([this, work = std::move(work)] {
-    raise_priority(*options_);
+    if (!raise_priority(*options_)) all_favoured_ = false;
     const Status status = attempt(work);
     if (status) return;
-    const std::scoped_lock lock(results_);
+    const std::scoped_lock lock(status_mutex_);
     if (status_) status_ = status;
     queue_.close();
     eventfd_write(stopping_.get(), 1);
@@ -113,20 +121,27 @@ std::jthread Drain::spawn(std::function<void()> work) {
 }
 
 void Drain::follow_ring(size_t index) {
-  thread_affinity().allow({events_->cpus()[index]});
+  if (!thread_affinity().allow({events_->cpus()[index]})) all_pinned_ = false;
   in_place_.count_down();
   Ring ring = events_->ring(index);
-  RingWatch watch(events_->ring_descriptor(index), stopping_.get());
+  RingWatch watch(events_->writers_of(index), stopping_.get());
+  const auto twins =
+      events_->passes() > 1 ? std::make_unique<TwinFilter>(*events_, index) : nullptr;
   Compressor compressor({options_->compression_level}, ByteOrder::native);
   // Another half ring must fit after a wake-up that was passed over.
   const size_t least = std::min(options_->least_drain, ring.capacity() / 4);
   Outlet::Batch batch{.ring = index};
   Buffer uncompressed;
-  Tally tally;
+  Tally& tally = tallies_[index];
   for (bool more = true; more;) {
+    const bool was_in_use = !watch.deserted();
     more = watch.wait(ring, least);
+    if (was_in_use && watch.deserted() && --rings_in_use_ == 0 && options_->attaches()) {
+      eventfd_write(stopping_.get(), 1);
+    }
     batch.round = outlet_->round();
     ring.take(batch.bytes);
+    if (twins) twins->remove_twins(batch.bytes);
     tally.count(batch.bytes, events_->events().front());
     if (options_->compression_level != 0) {
       std::swap(uncompressed, batch.bytes);
@@ -140,8 +155,6 @@ void Drain::follow_ring(size_t index) {
       outlet_->write(batch);
     }
   }
-  const std::scoped_lock lock(results_);
-  tally_.add(tally);
 }
 
 void Drain::write_queued() {
@@ -155,10 +168,10 @@ void Drain::stop() {
   queue_thread_ = {};
 }
 
-Tally Drain::finish() {
+std::vector<Tally> Drain::finish() {
   stop();
   must(status_);
-  return tally_;
+  return tallies_;
 }
 
 }  // namespace perfref

@@ -6,21 +6,9 @@
 #include "perfref/base/channel.h"
 #include "perfref/record/event_set.h"
 #include "perfref/record/outlet.h"
+#include "perfref/record/tally.h"
 
 namespace perfref {
-
-// What came out of the rings.
-struct Tally {
-  u64 samples = 0;
-  u64 lost = 0;
-  u64 first_time = UINT64_MAX;
-  u64 last_time = 0;
-  u64 bytes = 0;
-  u64 stored_bytes = 0;  // The same, after compression.
-
-  void count(Bytes records, const Event& any_event);
-  void add(const Tally& other);
-};
 
 // Empties the rings into the outlet. Each has a thread on its own CPU that outranks the workload,
 // so that the workload waits while its ring is drained, and does not overrun it.
@@ -32,11 +20,12 @@ class Drain {
   Drain& operator=(const Drain&) = delete;
   ~Drain() { stop(); }
 
-  // Becomes readable if a failure ends the draining.
+  // Becomes readable if a failure ends the draining, or the end of all attached tasks does.
   [[nodiscard]] int stop_descriptor() const { return stopping_.get(); }
 
-  // Drains each ring a last time. Throws the first Failure that any thread met.
-  Tally finish();
+  // Drains each ring a last time, and tells what came out of each. Throws the first Failure that
+  // any thread met.
+  std::vector<Tally> finish();
 
  private:
   std::jthread spawn(std::function<void()> work);
@@ -50,9 +39,12 @@ class Drain {
   Descriptor stopping_;
   Channel<Outlet::Batch> queue_;
   std::latch in_place_;
-  std::mutex results_;  // Guards the next two.
+  std::atomic<bool> all_pinned_ = true;
+  std::atomic<bool> all_favoured_ = true;
+  std::atomic<size_t> rings_in_use_;
+  std::mutex status_mutex_;
   Status status_;
-  Tally tally_;
+  std::vector<Tally> tallies_;
   std::jthread queue_thread_;
   std::vector<std::jthread> ring_threads_;
 };

@@ -4,7 +4,6 @@
 
 #include "perfref/base/result.h"
 #include "perfref/record/event_syntax.h"
-#include "perfref/record/text.h"
 
 namespace perfref {
 namespace {
@@ -24,36 +23,86 @@ constexpr u64 kUnwindRegisters = 0xffffffff;
 constexpr u64 kUnwindRegisters = 0;
 #endif
 
-constexpr u64 kUserOnly =
-    attr_flag("exclude_kernel") | attr_flag("exclude_hv") | attr_flag("exclude_callchain_kernel");
-
-u64 choose_frequency(const RecordOptions& options) {
-  const u64 wanted = options.frequency.value_or(kUsualFrequency);
-  const u64 most = parse_number(first_line_of("/proc/sys/kernel/perf_event_max_sample_rate"))
-                       .value_or(kUsualFrequency);
-  if (wanted > most && wanted != RecordOptions::kHighestFrequency && !options.period) {
-    options.notify(
-        fmt::format("sampling at {} Hz, which is kernel.perf_event_max_sample_rate", most));
-  }
-  return std::min(wanted, most);
-}
-
-CpuList choose_cpus(const RecordOptions& options, const CpuList& online) {
+void require_agreement(const RecordOptions& options, const CpuList& online) {
+  const auto refuse_if = [](bool clash, const char* message, const char* remedy) {
+    if (clash) fail(kUsageError, message, remedy);
+  };
+  refuse_if(options.frequency && options.period, "a frequency and a period exclude each other",
+            "Give either -F or -c.");
+  refuse_if(options.all_cpus && options.attaches(),
+            "-a samples every task, and -p and -t only some", "Give one of them.");
+  refuse_if(options.call_graph == CallGraph::branch_records && options.branch_sample_type != 0,
+            "the CPU records either branches or calls", "Give either -b or --call-graph lbr.");
+  refuse_if(options.directory && options.queued_writes != 0,
+            "--aio and --threads exclude each other",
+            "With --threads, each ring is written by its own thread already: drop --aio.");
+  const bool dumps = options.call_graph == CallGraph::stack_dumps;
+  refuse_if(dumps && kUnwindRegisters == 0, "stack dumps are not supported on this architecture",
+            "Use -g.");
+  refuse_if(dumps && options.stack_dump_size >= std::bit_ceil(options.ring_size),
+            "no stack dump would fit in a ring", "Raise -m, or give a smaller size.");
   for (const int cpu : options.cpus) {
     if (!std::ranges::binary_search(online, cpu)) {
       fail(kUsageError, fmt::format("CPU {} is not online", cpu), "lscpu lists those that are.");
     }
   }
-  return options.cpus.empty() ? online : options.cpus;
 }
 
-// A breakpoint comes with a period of its own, which only an explicit flag overrides.
-void set_rate(Attr& attr, const RecordOptions& options, u64 frequency) {
-  if (options.period) {
+std::vector<EventRequest> requested_events(const RecordOptions& options,
+                                           const EventSources& sources) {
+  std::vector<EventRequest> events;
+  for (size_t list = 0; list < options.events.size(); ++list) {
+    for (EventRequest& event : parse_events(options.events[list], sources)) {
+      if (options.filters.contains(list)) event.filter = options.filters.at(list);
+      if (!event.filter.empty() && !event.tracepoint) {
+        fail(kUsageError, printable(event.name()) + " is no tracepoint, so it takes no filter");
+      }
+      events.push_back(std::move(event));
+    }
+  }
+  if (!events.empty()) return events;
+  events = parse_events("cycles", sources);
+  for (EventRequest& event : events) event.is_default = true;
+  return events;
+}
+
+// The members of a group have the same CPUs, so they stay or go together.
+void place_on(const CpuList& chosen, std::vector<EventRequest>& events, const Notify& notify) {
+  for (EventRequest& event : events) {
+    const CpuList possible = std::exchange(event.cpus, chosen);
+    if (possible.empty()) continue;
+    std::erase_if(event.cpus, [&](int cpu) { return !std::ranges::binary_search(possible, cpu); });
+    if (event.cpus.empty()) {
+      notify(printable(event.name()) + " is left out, as its PMU has none of the chosen CPUs");
+    }
+  }
+  std::erase_if(events, [](const EventRequest& event) { return event.cpus.empty(); });
+  if (events.empty()) fail(kUsageError, "none of the events can be counted on the chosen CPUs");
+}
+
+u64 allowed_frequency(u64 wanted, const Notify& notify) {
+  const u64 most = parse_number(first_line_of("/proc/sys/kernel/perf_event_max_sample_rate"))
+                       .value_or(kUsualFrequency);
+  if (wanted > most && wanted != RecordOptions::kHighestFrequency) {
+    notify(fmt::format("sampling at {} Hz, which is kernel.perf_event_max_sample_rate", most));
+  }
+  return std::min(wanted, most);
+}
+
+// Breakpoints and tracepoints come with a period of 1, which only an explicit flag overrides.
+void set_rate(EventRequest& event, const RecordOptions& options) {
+  Attr& attr = event.attr;
+  if (!event.has_own_rate && options.period) {
     attr.sample_period = *options.period;
-  } else if (options.frequency || attr.sample_period == 0) {
-    attr.sample_period = frequency;
+  } else if (!event.has_own_rate && (options.frequency || attr.sample_period == 0)) {
+    attr.sample_period = options.frequency.value_or(kUsualFrequency);
     attr.flags |= attr_flag("freq");
+  }
+  if (attr.has(attr_flag("freq"))) {
+    attr.sample_period = allowed_frequency(attr.sample_period, options.notify);
+  }
+  // Asked for PERIOD, the kernel samples each hit of a tracepoint, whatever the period is.
+  if (attr.has(attr_flag("freq")) || (event.tracepoint && attr.sample_period == 1)) {
     attr.sample_type |= sample_bit("PERIOD");
   }
 }
@@ -62,123 +111,107 @@ void set_call_graph(Attr& attr, const RecordOptions& options) {
   if (options.call_graph == CallGraph::none) return;
   attr.sample_type |= sample_bit("CALLCHAIN");
   if (attr.has(attr_flag("exclude_kernel"))) attr.flags |= attr_flag("exclude_callchain_kernel");
-  if (options.call_graph == CallGraph::frame_pointers) return;
-  if (kUnwindRegisters == 0) {
-    fail(kUsageError, "stack dumps are not supported on this architecture", "Use -g.");
+  if (options.call_graph == CallGraph::branch_records) {
+    attr.branch_sample_type = branch_bit("USER") | branch_bit("CALL_STACK") |
+                              branch_bit("NO_CYCLES") | branch_bit("NO_FLAGS") |
+                              branch_bit("HW_INDEX");
+  } else if (options.call_graph == CallGraph::stack_dumps) {
+    attr.sample_type |= sample_bit("REGS_USER") | sample_bit("STACK_USER");
+    attr.flags |= attr_flag("exclude_callchain_user");
+    attr.sample_regs_user = kUnwindRegisters;
+    attr.sample_stack_user = static_cast<u32>(round_up(options.stack_dump_size, 8));
   }
-  if (options.stack_dump_size >= std::bit_ceil(options.ring_size)) {
-    fail(kUsageError, "no stack dump would fit in a ring", "Raise -m, or give a smaller size.");
-  }
-  attr.sample_type |= sample_bit("REGS_USER") | sample_bit("STACK_USER");
-  attr.flags |= attr_flag("exclude_callchain_user");
-  attr.sample_regs_user = kUnwindRegisters;
-  attr.sample_stack_user = static_cast<u32>(round_up(options.stack_dump_size, 8));
 }
 
-void set_sampling(Attr& attr, const RecordOptions& options, u64 frequency) {
-  set_rate(attr, options, frequency);
+// A member is always enabled, and counts while its leader does.
+void set_sampling(EventRequest& event, const RecordOptions& options) {
+  Attr& attr = event.attr;
+  attr.sample_type |= options.sample_type;
+  attr.flags |= options.attr_flags;
+  attr.branch_sample_type = options.branch_sample_type;
+  set_rate(event, options);
   set_call_graph(attr, options);
-  if (options.data_addresses) attr.sample_type |= sample_bit("ADDR") | sample_bit("DATA_SRC");
+  if (attr.branch_sample_type != 0) attr.sample_type |= sample_bit("BRANCH_STACK");
+  if (event.is_member) return;
   attr.flags |= attr_flag("disabled");
-  if (!options.system_wide()) attr.flags |= attr_flag("inherit") | attr_flag("enable_on_exec");
+  if (options.samples_command()) attr.flags |= attr_flag("enable_on_exec");
 }
 
-// One event reports tasks and their mappings, without which no sample has a name.
-void set_tracking(Attr& attr, const RecordOptions& options) {
+// With :S, a sample holds the counts of its whole group. If the leader has it, only the leader
+// takes samples, and readers make one for each member out of them.
+void set_group_reading(std::span<EventRequest> group) {
+  const Attr& leader = group.front().attr;
+  for (EventRequest& event : group) {
+    if (event.is_member && leader.samples(sample_bit("READ"))) {
+      event.attr.sample_period = 0;
+      event.attr.flags &= ~attr_flag("freq");
+      event.attr.sample_type = leader.sample_type;
+    }
+    if (group.size() > 1 && event.attr.samples(sample_bit("READ"))) {
+      event.attr.read_format |= read_bit("GROUP");
+    }
+  }
+}
+
+// A task may map a file on any CPU, and at any time after /proc was read. So this is on all of
+// them, and is disabled only for a command that has yet to start.
+EventRequest tracker(const RecordOptions& options, const EventSources& sources, CpuList online) {
+  EventRequest event = parse_events("dummy:u", sources).front();
+  event.cpus = std::move(online);
+  event.reports_tasks = true;
+  Attr& attr = event.attr;
+  attr.sample_period = 1;
   attr.flags |= attr_flag("mmap") | attr_flag("mmap2") | attr_flag("build_id") | attr_flag("comm") |
                 attr_flag("comm_exec") | attr_flag("task");
-  if (options.data_addresses || options.call_graph == CallGraph::stack_dumps) {
+  if ((options.sample_type & sample_bit("ADDR")) != 0 ||
+      options.call_graph == CallGraph::stack_dumps) {
     attr.flags |= attr_flag("mmap_data");
   }
+  if (options.switch_events) attr.flags |= attr_flag("context_switch");
+  if (options.samples_command()) attr.flags |= attr_flag("disabled") | attr_flag("enable_on_exec");
+  return event;
 }
 
-// perf finds a record's event only if all events agree on these.
-void set_identity(Attr& attr, const RecordOptions& options, bool several) {
+// What all events must agree on, to share a ring and for perf to find a record's event.
+void set_common(Attr& attr, const RecordOptions& options, bool needs_identifier) {
   attr.sample_type |= sample_bit("IP") | sample_bit("TID") | sample_bit("TIME");
-  if (options.system_wide() || options.sample_cpu) attr.sample_type |= sample_bit("CPU");
-  if (several) attr.sample_type |= sample_bit("IDENTIFIER");
-  attr.read_format = read_bit("ID") | read_bit("LOST");
+  if (options.system_wide()) attr.sample_type |= sample_bit("CPU");
+  if (needs_identifier) attr.sample_type |= sample_bit("IDENTIFIER");
+  attr.read_format |= read_bit("ID") | read_bit("LOST");
   attr.flags |= attr_flag("sample_id_all");
-}
-
-bool is_unsupported(int error) {
-  return error == ENOENT || error == EOPNOTSUPP || error == ENODEV || error == ENXIO;
-}
-
-bool is_forbidden(int error) { return error == EACCES || error == EPERM; }
-
-std::string remedy_for(const Attr& attr, int error) {
-  if (is_forbidden(error)) {
-    return fmt::format(
-        "kernel.perf_event_paranoid is {}. Without CAP_PERFMON, recording your own command needs 2 "
-        "or less, kernel samples need 1, and -a and -C need 0: set it with sysctl. A container "
-        "must also allow perf_event_open.",
-        first_line_of("/proc/sys/kernel/perf_event_paranoid"));
-  }
-  if (error == ENOSYS) return "This kernel, or this sandbox, has no perf_event_open.";
-  if (error == EMFILE) return "Each event needs a descriptor for each CPU: raise ulimit -Hn.";
-  if (is_unsupported(error)) return "This machine cannot sample that event. Try -e cpu-clock.";
-  if (attr.type == EventType::breakpoint) {
-    return "A CPU has few breakpoints. Each must be aligned to its length of 1, 2, 4 or 8 bytes, "
-           "and x86 cannot watch reads alone.";
-  }
-  return "Try the event without other flags, to find the one that the kernel refuses.";
+  const bool only_threads = options.processes.empty() && !options.threads.empty();
+  if (options.inherit && !options.system_wide() && !only_threads)
+    attr.flags |= attr_flag("inherit");
+  if (options.clock) attr.flags |= attr_flag("use_clockid");
+  attr.clockid = options.clock.value_or(0);
 }
 
 }  // namespace
 
-std::vector<PlannedEvent> plan_events(const RecordOptions& options) {
-  if (options.frequency && options.period) {
-    fail(kUsageError, "a frequency and a period exclude each other", "Give either -F or -c.");
+EventPlan plan_events(const RecordOptions& options, const EventSources& sources,
+                      const CpuList& online) {
+  require_agreement(options, online);
+  EventPlan plan{requested_events(options, sources), !options.system_wide()};
+  std::vector<EventRequest>& events = plan.events;
+  place_on(options.cpus.empty() ? online : options.cpus, events, options.notify);
+  for (EventRequest& event : events) set_sampling(event, options);
+  for (auto leader = events.begin(); leader != events.end();) {
+    const auto end = std::ranges::find(leader + 1, events.end(), false, &EventRequest::is_member);
+    set_group_reading({std::exchange(leader, end), end});
   }
-  const CpuList online = online_cpus();
-  const CpuList cpus = choose_cpus(options, online);
-  std::vector<PlannedEvent> plan;
-  for (const std::string& list : options.events) {
-    for (Event& event : parse_events(list)) plan.push_back({std::move(event), cpus});
-  }
-  if (plan.empty()) plan.push_back({parse_events("cycles").front(), cpus, true});
-  const u64 frequency = choose_frequency(options);
-  for (PlannedEvent& planned : plan) set_sampling(planned.event.attr, options, frequency);
 
-  // A task may map a file on any CPU, and at any time after /proc was read. So this event is on
-  // all of them, and is never disabled until the end.
-  if (options.system_wide()) {
-    plan.push_back({parse_events("dummy:u").front(), online});
-    plan.back().event.attr.sample_period = 1;
+  // Twins are told apart by their ids.
+  const bool needs_identifier = events.size() > 1 || !plan.hides_tracker || options.attaches();
+  events.push_back(tracker(options, sources, online));
+  events.back().attr.sample_type =
+      events.front().attr.sample_type & (sample_bit("CPU") | sample_bit("IDENTIFIER"));
+  u32 size = Attr::kPortableSize;
+  for (const EventRequest& event : events) size = std::max(size, needed_size(event.attr));
+  for (EventRequest& event : events) {
+    set_common(event.attr, options, needs_identifier);
+    event.attr.size = size;
   }
-  set_tracking((options.system_wide() ? plan.back() : plan.front()).event.attr, options);
-  for (PlannedEvent& planned : plan) set_identity(planned.event.attr, options, plan.size() > 1);
   return plan;
-}
-
-void refuse(const Event& event, int error) {
-  fail(kSystemError,
-       fmt::format("cannot open event {}: {}", event.name, std::generic_category().message(error)),
-       remedy_for(event.attr, error));
-}
-
-void concede(PlannedEvent& planned, int error, const Notify& notify) {
-  Event& event = planned.event;
-  Attr& attr = event.attr;
-  const bool names_levels = attr.has(kUserOnly | attr_flag("exclude_user"));
-  const bool on_command = attr.has(attr_flag("inherit"));
-  if (is_unsupported(error) && planned.is_default && attr.type == EventType::hardware) {
-    const Event clock = parse_events("cpu-clock").front();
-    attr.type = clock.attr.type;
-    attr.config = clock.attr.config;
-    event.name = clock.name + (names_levels ? ":u" : "");
-  } else if (is_forbidden(error) && on_command && !names_levels) {
-    attr.flags |= kUserOnly;
-    event.name += ":u";
-    notify("sampling user space only: the kernel needs kernel.perf_event_paranoid 1 or less");
-  } else if (error == EINVAL && (attr.read_format & read_bit("LOST")) != 0) {
-    attr.read_format &= ~read_bit("LOST");  // Before Linux 6.0.
-  } else if (error == EINVAL && attr.has(attr_flag("build_id"))) {
-    attr.flags &= ~attr_flag("build_id");  // Before Linux 5.12.
-  } else {
-    refuse(event, error);
-  }
 }
 
 }  // namespace perfref

@@ -1,24 +1,22 @@
-// From options to attrs, and what to give up when the kernel refuses one.
+// From options to attrs.
 #pragma once
 
-#include "perfref/format/event.h"
+#include "perfref/record/event_names.h"
 #include "perfref/record/options.h"
 
 namespace perfref {
 
-struct PlannedEvent {
-  Event event;
-  CpuList cpus;
-  bool is_default = false;
+struct EventPlan {
+  // The last one reports tasks and their mappings, and is on every CPU that any other is on. With
+  // an event of their own, those records are not counted among the samples that were lost.
+  std::vector<EventRequest> events;
+
+  // If so, the recording shows the last event as a part of the first, which is what readers expect.
+  bool hides_tracker = false;
 };
 
 // Throws a Failure for options that make no sense.
-std::vector<PlannedEvent> plan_events(const RecordOptions& options);
-
-// Throws the Failure, with its remedy, for an `error` of perf_event_open.
-[[noreturn]] void refuse(const Event& event, int error);
-
-// Changes the event to the next best thing after such an error, or refuses it if there is none.
-void concede(PlannedEvent& planned, int error, const Notify& notify);
+EventPlan plan_events(const RecordOptions& options, const EventSources& sources = {},
+                      const CpuList& online = online_cpus());
 
 }  // namespace perfref

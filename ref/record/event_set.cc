@@ -5,7 +5,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "perfref/format/decoder.h"
 #include "perfref/format/encoder.h"
+#include "perfref/record/concessions.h"
 
 namespace perfref {
 namespace {
@@ -13,19 +15,23 @@ namespace {
 constexpr unsigned long kEnable = _IO('$', 0);
 constexpr unsigned long kDisable = _IO('$', 1);
 constexpr unsigned long kSetOutput = _IO('$', 5);
-constexpr unsigned long kCloseOnExec = 8;
+constexpr unsigned long kSetFilter = _IOW('$', 6, char*);
+constexpr unsigned long kGetId = _IOR('$', 7, u64*);
 
-// What read() gives, for the read_format of the plan.
-struct Reading {
-  u64 count = 0;
-  u64 id = 0;
-  u64 lost = 0;
-};
+// The C libraries disagree on the type of a request.
+bool control(const Descriptor& event, unsigned long request, auto argument) {
+  return syscall(SYS_ioctl, event.get(), request, argument) == 0;
+}
 
-Reading read_event(const Descriptor& event) {
-  Reading reading;
-  if (read(event.get(), &reading, sizeof reading) < 0) fail_system("read an event");
-  return reading;
+// Any member of a group gives the values of all. A pinned event that lost its place gives none.
+u64 read_lost(const EventSet::Opened& opened, const Attr& attr, Buffer& room) {
+  const ssize_t size = read(opened.descriptor.get(), room.data(), room.size());
+  if (size < 0) fail_system("read an event");
+  const Event event{.attr = attr};
+  ReadValues values;
+  decode(Bytes(room).first(static_cast<size_t>(size)), values, {.event = &event});
+  const auto own = std::ranges::find(values.members, opened.id, &CounterValue::id);
+  return own != values.members.end() ? own->lost : values.single.lost;
 }
 
 void raise_descriptor_limit() {
@@ -35,56 +41,97 @@ void raise_descriptor_limit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-// An event's attr may change only until its first descriptor is open.
-Descriptor open_event(PlannedEvent& planned, pid_t task, int cpu, const Notify& notify) {
-  while (true) {
-    Buffer attr = encode(planned.event.attr, {});
-    Descriptor event(
-        static_cast<int>(syscall(SYS_perf_event_open, attr.data(), task, cpu, -1, kCloseOnExec)));
-    if (event) return event;
-    const int error = errno;
-    if (!planned.event.ids.empty()) refuse(planned.event, error);
-    concede(planned, error, notify);
-  }
-}
+bool kernel_takes(const Attr& attr) { return static_cast<bool>(open_event(attr, 0, -1)); }
 
 }  // namespace
+
+Descriptor open_event(const Attr& attr, pid_t task, int cpu, int leader) {
+  constexpr unsigned long kCloseOnExec = 8;
+  Buffer bytes = encode(attr, {});
+  return Descriptor(static_cast<int>(
+      syscall(SYS_perf_event_open, bytes.data(), task, cpu, leader, kCloseOnExec)));
+}
+
+EventSet::EventSet(EventPlan plan, Notify notify, Affinity& affinity)
+    : plan_(std::move(plan)),
+      notify_(std::move(notify)),
+      affinity_(&affinity),
+      settled_(plan_.events.size()),
+      cpus_(plan_.events.back().cpus),
+      on_cpu_(cpus_.size()) {
+  raise_descriptor_limit();
+}
 
 EventSet::~EventSet() {
   std::ignore = attempt([&] { close(); });
 }
 
-void EventSet::open(std::vector<PlannedEvent> plan, pid_t task, const Notify& notify) {
-  raise_descriptor_limit();
-  cpus_ = plan.back().cpus;  // If any event is on more CPUs than the others, it comes last.
-  on_cpu_.resize(cpus_.size());
-  visit_cpus(cpus_, *affinity_, [&](size_t index) {
-    for (PlannedEvent& planned : plan) {
-      if (!std::ranges::binary_search(planned.cpus, cpus_[index])) continue;
-      Descriptor event = open_event(planned, task, cpus_[index], notify);
-      planned.event.ids.push_back(read_event(event).id);
-      on_cpu_[index].descriptors.push_back(std::move(event));
+// A task's events are installed where the task is, and it may not live for long.
+void EventSet::open(const std::vector<pid_t>& tasks) {
+  for (const pid_t task : tasks) {
+    if (task == kEveryTask) {
+      visit_cpus(cpus_, *affinity_, [&](size_t ring) { open_all(task, ring); });
+    } else {
+      for (size_t ring = 0; ring < cpus_.size(); ++ring) open_all(task, ring);
     }
-  });
-  for (PlannedEvent& planned : plan) {
-    events_.push_back(make_event(planned.event.attr, planned.event.ids));
-    events_.back().name = planned.event.name;
+  }
+  ++passes_;
+}
+
+void EventSet::open_all(pid_t task, size_t ring) {
+  int leader = -1;
+  for (size_t index = 0; index < plan_.events.size(); ++index) {
+    const EventRequest& event = plan_.events[index];
+    if (!std::ranges::binary_search(event.cpus, cpus_[ring])) continue;
+    Opened opened{negotiate(index, task, cpus_[ring], event.is_member ? leader : -1), 0, index,
+                  passes_};
+    if (!opened.descriptor) return;
+    if (!event.is_member) leader = opened.descriptor.get();
+    if (!control(opened.descriptor, kGetId, &opened.id)) fail_system("read an event's id");
+    if (!event.filter.empty() && !control(opened.descriptor, kSetFilter, event.filter.c_str())) {
+      fail(kUsageError,
+           fmt::format("the kernel refuses the filter {} for {}", quote(event.filter),
+                       printable(event.name())),
+           "The tracepoint's format file in tracefs lists its fields.");
+    }
+    on_cpu_[ring].opened.push_back(std::move(opened));
   }
 }
 
-// Maps every ring or none, and returns the errno.
-int EventSet::try_mapping(size_t size) {
-  for (size_t index = 0; index < cpus_.size(); ++index) {
-    on_cpu_[index].memory = RingMemory(ring_descriptor(index), size);
-    if (on_cpu_[index].memory) continue;
+// Nothing, if the task has ended.
+Descriptor EventSet::negotiate(size_t index, pid_t task, int cpu, int leader) {
+  const EventRequest& asked = plan_.events[index];
+  for (EventRequest offer = asked;;) {
+    Descriptor descriptor = open_event(offer.attr, task, cpu, leader);
     const int error = errno;
-    for (OnCpu& cpu : on_cpu_) cpu.memory = {};
+    if (descriptor && !settled_[index]) {
+      report_concessions(asked, offer, notify_);
+      plan_.events[index] = std::move(offer);
+      settled_[index] = true;
+    }
+    if (descriptor || error == ESRCH) return descriptor;
+    if (settled_[index] || !concede(offer, error, kernel_takes)) refuse(asked, error);
+  }
+}
+
+// Maps every ring or none, and returns the errno. The kernel respects the tail only of a ring that
+// is mapped for writing.
+int EventSet::try_mapping(size_t size) {
+  for (OnCpu& cpu : on_cpu_) {
+    cpu.memory =
+        Mapping(cpu.opened.front().descriptor.get(), 0, page_size() + size, PROT_READ | PROT_WRITE);
+    if (cpu.memory) continue;
+    const int error = errno;
+    for (OnCpu& mapped : on_cpu_) mapped.memory = {};
     return error;
   }
   return 0;
 }
 
-void EventSet::map_rings(size_t size, const Notify& notify) {
+void EventSet::map_rings(size_t size) {
+  if (std::ranges::any_of(on_cpu_, [](const OnCpu& cpu) { return cpu.opened.empty(); })) {
+    fail(kSystemError, "the tasks ended before they could be recorded");
+  }
   const size_t wanted = std::bit_ceil(std::max(size, page_size()));
   for (size = wanted; const int error = try_mapping(size); size /= 2) {
     if (error != EPERM && error != ENOMEM) fail_system("map a ring", error);
@@ -94,19 +141,41 @@ void EventSet::map_rings(size_t size, const Notify& notify) {
     }
   }
   if (size < wanted) {
-    notify(fmt::format("rings are {} KiB each, as no more memory can be locked", size / kKiB));
+    notify_(fmt::format("rings are {} KiB each, as no more memory can be locked", size / kKiB));
   }
-  for (size_t index = 0; index < cpus_.size(); ++index) {
-    for (const Descriptor& event : std::span(on_cpu_[index].descriptors).subspan(1)) {
-      if (ioctl(event.get(), kSetOutput, ring_descriptor(index)) != 0) fail_system("share a ring");
+  for (const OnCpu& cpu : on_cpu_) {
+    const long owner = cpu.opened.front().descriptor.get();
+    for (const Opened& other : std::span(cpu.opened).subspan(1)) {
+      if (!control(other.descriptor, kSetOutput, owner)) fail_system("share a ring");
+    }
+  }
+  describe_events();
+}
+
+void EventSet::describe_events() {
+  for (const EventRequest& request : plan_.events) {
+    events_.push_back(make_event(request.attr));
+    events_.back().name = request.name();
+  }
+  if (plan_.hides_tracker) {
+    constexpr u64 kOwnFlags = attr_flag("disabled") | attr_flag("inherit") |
+                              attr_flag("exclude_kernel") | attr_flag("exclude_hv");
+    events_.front().attr.flags |= events_.back().attr.flags & ~kOwnFlags;
+    events_.pop_back();
+  }
+  for (const OnCpu& cpu : on_cpu_) {
+    for (const Opened& opened : cpu.opened) {
+      events_[opened.event < events_.size() ? opened.event : 0].ids.push_back(opened.id);
     }
   }
 }
 
+// A member follows its leader.
 void EventSet::control_all(unsigned long request, const std::string& action) {
-  visit_cpus(cpus_, *affinity_, [&](size_t index) {
-    for (const Descriptor& event : on_cpu_[index].descriptors) {
-      if (ioctl(event.get(), request, 0) != 0) fail_system(action);
+  visit_cpus(cpus_, *affinity_, [&](size_t ring) {
+    for (const Opened& opened : on_cpu_[ring].opened) {
+      if (plan_.events[opened.event].is_member) continue;
+      if (!control(opened.descriptor, request, 0L)) fail_system(action);
     }
   });
 }
@@ -114,20 +183,22 @@ void EventSet::control_all(unsigned long request, const std::string& action) {
 void EventSet::enable() { control_all(kEnable, "enable an event"); }
 void EventSet::disable() { control_all(kDisable, "disable an event"); }
 
-std::vector<EventSet::Loss> EventSet::read_losses() {
-  std::vector<Loss> losses;
-  visit_cpus(cpus_, *affinity_, [&](size_t index) {
-    for (const Descriptor& event : on_cpu_[index].descriptors) {
-      const Reading reading = read_event(event);
-      if (reading.lost != 0) losses.push_back({index, reading.id, reading.lost});
+std::vector<std::vector<EventSet::Loss>> EventSet::read_losses() {
+  constexpr size_t kLargestReading = 16 * kKiB;  // The kernel refuses a group that needs more.
+  std::vector<std::vector<Loss>> losses(cpus_.size());
+  Buffer room(kLargestReading);
+  visit_cpus(cpus_, *affinity_, [&](size_t ring) {
+    for (const Opened& opened : on_cpu_[ring].opened) {
+      const u64 lost = read_lost(opened, plan_.events[opened.event].attr, room);
+      if (lost != 0) losses[ring].push_back({&opened, lost});
     }
   });
   return losses;
 }
 
 void EventSet::close() {
-  visit_cpus(cpus_, *affinity_, [&](size_t index) { on_cpu_[index] = {}; });
-  cpus_.clear();
+  visit_cpus_at_once(std::exchange(cpus_, {}), *affinity_,
+                     [&](size_t ring) { on_cpu_[ring] = {}; });
 }
 
 }  // namespace perfref

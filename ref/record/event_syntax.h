@@ -1,11 +1,16 @@
+// perf's syntax for events:
+//
+//   list    item, item ...
+//   item    event  |  [NAME] { event, event ... } [:MODIFIERS]
+//   event   what [/TERMS/] [:MODIFIERS]          The colon is optional after a slash.
+//   what    NAME  |  PMU  |  SYSTEM:TRACEPOINT  |  mem:ADDRESS[/LENGTH][:ACCESS]
 #pragma once
 
-#include "perfref/format/event.h"
+#include "perfref/record/event_names.h"
 
 namespace perfref {
 
-// Parses a list such as "cpu-clock:u,mem:0x1000/8:w" into events whose attrs say what to count,
-// but not how to sample it. Throws a Failure.
-std::vector<Event> parse_events(std::string_view list);
+// The attrs say what to count, but not how to sample it. Throws a Failure.
+std::vector<EventRequest> parse_events(std::string_view list, const EventSources& sources);
 
 }  // namespace perfref

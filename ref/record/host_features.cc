@@ -3,9 +3,6 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
-#include "perfref/record/affinity.h"
-#include "perfref/record/text.h"
-
 namespace perfref {
 namespace {
 
@@ -66,19 +63,18 @@ std::vector<NumaNode> numa_nodes() {
   return nodes;
 }
 
-std::vector<PmuMapping> pmu_mappings() {
-  std::vector<PmuMapping> pmus;
-  for (const Path& pmu : entries_of("/sys/bus/event_source/devices")) {
-    if (const std::optional<u64> type = parse_number(first_line_of(pmu / "type"))) {
-      pmus.push_back({static_cast<u32>(*type), pmu.filename().native()});
-    }
+std::vector<Capability> capabilities_of(const Pmu& pmu) {
+  std::vector<Capability> capabilities;
+  for (const std::string& name : pmu.names_in("caps")) {
+    const std::string value = first_line_of(pmu.directory / "caps" / name);
+    if (!value.empty()) capabilities.push_back({name, value});
   }
-  return pmus;
+  return capabilities;
 }
 
 }  // namespace
 
-std::vector<Feature> host_features() {
+std::vector<Feature> host_features(const EventSources& sources) {
   const NrCpus cpus = count_cpus();
   std::vector<Feature> features = {
       {FeatureId::nrcpus, cpus},
@@ -98,7 +94,24 @@ std::vector<Feature> host_features() {
   add_text(FeatureId::cpudesc, field_of("/proc/cpuinfo", "model name"));
   add_text(FeatureId::cpuid, cpu_id());
   add_list(FeatureId::numa_topology, numa_nodes());
-  add_list(FeatureId::pmu_mappings, pmu_mappings());
+
+  std::vector<PmuMapping> types;
+  std::vector<HybridPmu> kinds_of_core;
+  std::vector<PmuCapabilities> capabilities;
+  for (const Pmu& pmu : sources.pmus) {
+    types.push_back({pmu.type, pmu.name});
+    if (pmu.is_core && sources.is_hybrid()) {
+      kinds_of_core.push_back({pmu.name, first_line_of(pmu.directory / "cpus")});
+    }
+    if (std::vector<Capability> own = capabilities_of(pmu); pmu.name == "cpu") {
+      add_list(FeatureId::cpu_pmu_caps, std::move(own));
+    } else if (!own.empty()) {
+      capabilities.push_back({std::move(own), pmu.name});
+    }
+  }
+  add_list(FeatureId::pmu_mappings, std::move(types));
+  add_list(FeatureId::hybrid_topology, std::move(kinds_of_core));
+  add_list(FeatureId::pmu_caps, std::move(capabilities));
   return features;
 }
 

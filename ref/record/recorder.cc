@@ -4,8 +4,11 @@
 
 #include "perfref/file/feature_records.h"
 #include "perfref/file/staged_output.h"
+#include "perfref/record/attach.h"
 #include "perfref/record/drain.h"
+#include "perfref/record/event_features.h"
 #include "perfref/record/host_features.h"
+#include "perfref/record/losses.h"
 #include "perfref/record/signals.h"
 #include "perfref/record/startup.h"
 #include "perfref/record/trimmer.h"
@@ -14,43 +17,39 @@
 namespace perfref {
 namespace {
 
-EventDesc describe_events(const std::vector<Event>& events) {
-  EventDesc description;
-  for (const Event& event : events) {
-    description.events.push_back({.attr = event.attr, .name = event.name, .ids = event.ids});
-  }
-  return description;
-}
-
 class Recorder {
  public:
   explicit Recorder(const RecordOptions& options) : options_(&options) {}
 
   RecordSummary run() {
-    std::vector<PlannedEvent> plan = plan_events(*options_);
+    EventPlan plan = plan_events(*options_, sources_, online_);
+    const std::vector<pid_t> attached = attached_processes(*options_);
     open_output();
     if (options_->directory) trimmer_.emplace(staged_->main_file().parent_path());
     if (!options_->command.empty()) workload_.emplace(options_->command, to_stdout());
     signals_.emplace();
-    events_.open(std::move(plan), options_->system_wide() ? EventSet::kEveryTask : workload_->pid(),
-                 options_->notify);
-    events_.map_rings(options_->ring_size, options_->notify);
-    write_front();
+    open_events(std::move(plan));
+    write_front(attached);
 
-    Outlet outlet(*writer_, events_.cpus().size(), options_->directory);
-    Drain drain(events_, outlet, *options_);
+    Outlet outlet(*writer_, events_->cpus().size(), options_->directory);
+    Drain drain(*events_, outlet, *options_);
     start();
     const int signal = wait_for_end(drain);
-    events_.disable();
-    Tally tally = drain.finish();
-    tally.lost = std::max(tally.lost, write_losses());
-    events_.close();
-    finalize(tally);
-    return {.samples = tally.samples,
-            .lost = tally.lost,
-            .bytes_in = writer_->size() - tally.stored_bytes + tally.bytes,
+    events_->disable();
+    const std::vector<Tally> rings = drain.finish();
+    Tally total;
+    for (const Tally& ring : rings) total.add(ring);
+    const Losses lost = declare_losses(*events_, rings, [&](size_t ring, Bytes record) {
+      must(writer_->write_through(record, options_->directory ? ring + 1 : 0));
+    });
+    events_->close();
+    finalize(total);
+    report_gaps(total, lost);
+    return {.samples = total.samples,
+            .lost = lost.samples,
+            .bytes_in = writer_->size() - total.stored_bytes + total.bytes,
             .bytes_written = writer_->size(),
-            .exit_status = workload_ ? workload_->stop(signal) : 0};
+            .exit_status = stop_command(signal)};
   }
 
  private:
@@ -79,35 +78,48 @@ class Recorder {
     return options_->output == "-" || options_->output == "/dev/stdout";
   }
 
+  void open_events(EventPlan plan) {
+    events_.emplace(std::move(plan), options_->notify);
+    if (options_->attaches()) {
+      attach(*events_, *options_);
+    } else {
+      events_->open({options_->system_wide() ? EventSet::kEveryTask : workload_->pid()});
+    }
+    events_->map_rings(options_->ring_size);
+  }
+
   void set_feature(Feature feature) {
     if (const auto* cpus = std::get_if<NrCpus>(&feature.body)) {
       context_.cpus_available = cpus->available;
     }
     const FeatureId id = feature.id;
     Buffer section = must(encode_feature(std::move(feature), context_));
-    if (!is_pipe() || fits_in_record(section)) must(writer_->set_feature(id, std::move(section)));
+    if (is_pipe() && id != FeatureId::tracing_data && !fits_in_record(section)) return;
+    must(writer_->set_feature(id, std::move(section)));
   }
 
   // Everything that comes before the first sample.
-  void write_front() {
-    for (const Event& event : events_.events()) must(writer_->add_event(event.attr, event.ids));
-    for (Feature& feature : host_features()) set_feature(std::move(feature));
+  void write_front(const std::vector<pid_t>& attached) {
+    for (const Event& event : events_->events()) must(writer_->add_event(event.attr, event.ids));
+    for (Feature& feature : host_features(sources_)) set_feature(std::move(feature));
     const std::vector<std::string>& words = options_->command_line;
     set_feature({FeatureId::cmdline, Cmdline{{words.begin(), words.end()}}});
     set_feature({FeatureId::version, StringFeature{std::string(producer_version())}});
-    set_feature({FeatureId::event_desc, describe_events(events_.events())});
+    for (Feature& feature : event_features(*events_, *options_, sources_.tracefs)) {
+      set_feature(std::move(feature));
+    }
     if (!is_pipe()) set_feature({FeatureId::sample_time, SampleTime()});
-    must(writer_->write_through(startup_records().bytes()));
+    must(writer_->write_through(startup_records(attached).bytes()));
     if (!options_->directory) return;
-    for (size_t ring = 0; ring < events_.cpus().size(); ++ring) must(writer_->add_part());
+    for (size_t ring = 0; ring < events_->cpus().size(); ++ring) must(writer_->add_part());
     must(writer_->seal());
   }
 
-  [[nodiscard]] StartupRecords startup_records() const {
-    StartupRecords records(events_.events().front());
+  [[nodiscard]] StartupRecords startup_records(const std::vector<pid_t>& attached) const {
+    StartupRecords records(events_->events().front());
     bool samples_kernel = false;
     bool data_mappings = false;
-    for (const Event& event : events_.events()) {
+    for (const Event& event : events_->events()) {
       samples_kernel |= !event.attr.has(attr_flag("exclude_kernel"));
       data_mappings |= event.attr.has(attr_flag("mmap_data"));
       // In a pipe, perf takes names from these and not from EVENT_DESC.
@@ -115,18 +127,19 @@ class Recorder {
       if (is_pipe()) records.add(RecordType::event_update, 0, name);
     }
     if (samples_kernel) records.add_kernel(options_->notify);
-    if (options_->system_wide()) {
-      records.add_processes(data_mappings);
-    } else {
-      records.add_name(workload_->pid(), workload_->pid());
+    if (options_->samples_command()) records.add_name(workload_->pid(), workload_->pid());
+    for (const pid_t process : options_->system_wide() ? tasks_in("/proc") : attached) {
+      records.add_process(process, data_mappings);
     }
     records.add(RecordType::finished_init, 0, Empty());
     return records;
   }
 
-  // A command's own events are enabled by its exec.
+  // A command's own events are enabled by its exec. A thread that is born during the first
+  // enabling can inherit the state from before it.
   void start() {
-    if (options_->system_wide()) events_.enable();
+    if (!options_->samples_command()) events_->enable();
+    if (options_->attaches()) events_->enable();
     if (workload_) workload_->start();
     if (staged_) staged_->commit(StagedOutput::Earlier::keep_as_old);
   }
@@ -140,18 +153,25 @@ class Recorder {
     return 0;
   }
 
-  // A LOST record needs a later record to precede, so only these cover losses at the very end.
-  u64 write_losses() {
-    u64 total = 0;
-    for (const auto& [ring, id, lost] : events_.read_losses()) {
-      const SampleId trailer{.cpu = events_.cpus()[ring], .identifier = id};
-      Buffer bytes;
-      must(encode_record({RecordType::lost_samples, 0, LostSamples{lost}, trailer},
-                         {.event = &events_.events().front()}, bytes));
-      must(writer_->write_through(bytes, options_->directory ? ring + 1 : 0));
-      total += lost;
+  // Beside attached tasks, a command only says how long to record, and is stopped if they end.
+  int stop_command(int signal) {
+    if (!workload_) return 0;
+    const bool outlasts_tasks = signal == 0 && !workload_->exit_status();
+    const int status = workload_->stop(outlasts_tasks ? SIGTERM : signal);
+    return outlasts_tasks ? 0 : status;
+  }
+
+  void report_gaps(const Tally& total, const Losses& lost) const {
+    if (lost.others != 0) {
+      options_->notify("lost " + counted(lost.others, "record") + " of tasks and mappings");
     }
-    return total;
+    if (total.throttlings != 0) {
+      options_->notify("the kernel paused sampling " + counted(total.throttlings, "time") +
+                       ", to stay below kernel.perf_event_max_sample_rate");
+    }
+    if (online_cpus() != online_) {
+      options_->notify("CPUs came or went, and only those that stayed online were sampled");
+    }
   }
 
   void finalize(const Tally& tally) {
@@ -169,6 +189,8 @@ class Recorder {
 
   // After a failure, these are undone from the last to the first.
   const RecordOptions* options_;
+  EventSources sources_;
+  CpuList online_ = online_cpus();
   std::optional<Signals> signals_;
   Descriptor stream_;
   std::optional<StagedOutput> staged_;
@@ -176,19 +198,13 @@ class Recorder {
   std::optional<Writer> writer_;
   Context context_;
   std::optional<Workload> workload_;
-  EventSet events_;
+  std::optional<EventSet> events_;
 };
 
 }  // namespace
 
 Result<RecordSummary> record(const RecordOptions& options) {
-  return attempt([&] {
-    if (options.directory && options.queued_writes != 0) {
-      fail(kUsageError, "--aio and --threads exclude each other",
-           "With --threads, each ring is written by its own thread already: drop --aio.");
-    }
-    return Recorder(options).run();
-  });
+  return attempt([&] { return Recorder(options).run(); });
 }
 
 }  // namespace perfref

@@ -1,8 +1,5 @@
 #include "perfref/record/ring.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <atomic>
 
 namespace perfref {
@@ -13,8 +10,6 @@ std::atomic_ref<u64> counter_at(u8* place) {
 }
 
 }  // namespace
-
-size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 // Acquiring the head makes the bytes before it visible.
 size_t Ring::waiting() const {
@@ -33,14 +28,5 @@ void Ring::take(Buffer& records) {
   append(records, at_most(data_, size - records.size()));
   tail.store(start + size, std::memory_order_release);
 }
-
-// Only a writable mapping makes the kernel respect the tail.
-RingMemory::RingMemory(int event, size_t data_size) {
-  const size_t size = page_size() + data_size;
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
-  if (start != MAP_FAILED) start_ = {static_cast<u8*>(start), Unmap{size}};
-}
-
-void RingMemory::Unmap::operator()(u8* start) const { munmap(start, size); }
 
 }  // namespace perfref

@@ -1,13 +1,9 @@
 // The buffer that the kernel writes one CPU's records to.
 #pragma once
 
-#include <memory>
-
-#include "perfref/base/bytes.h"
+#include "perfref/base/mapping.h"
 
 namespace perfref {
-
-size_t page_size();
 
 // Reads a ring in any memory: a control page, then data whose size is a power of two.
 class Ring {
@@ -28,26 +24,6 @@ class Ring {
  private:
   u8* control_;
   Bytes data_;
-};
-
-// Owns the mapping of an event's ring.
-class RingMemory {
- public:
-  RingMemory() = default;
-  RingMemory(int event, size_t data_size);  // False if it fails, with the reason in errno.
-
-  explicit operator bool() const { return start_ != nullptr; }
-  [[nodiscard]] Ring ring() const {
-    return {{start_.get(), start_.get_deleter().size}, page_size()};
-  }
-
- private:
-  struct Unmap {
-    size_t size;
-    void operator()(u8* start) const;
-  };
-
-  std::unique_ptr<u8, Unmap> start_{nullptr, Unmap{0}};
 };
 
 }  // namespace perfref

@@ -72,17 +72,6 @@ Mmap2 parse_mapping(pid_t pid, std::string_view line) {
   return mapping;
 }
 
-std::vector<pid_t> tasks_in(const Path& directory) {
-  std::vector<pid_t> tasks;
-  for (const Path& entry : entries_of(directory)) {
-    if (const auto id = parse_number(entry.filename().native())) {
-      tasks.push_back(static_cast<pid_t>(*id));
-    }
-  }
-  std::ranges::sort(tasks);
-  return tasks;
-}
-
 pid_t parent_of(pid_t pid) {
   const std::string status = field_of(fmt::format("/proc/{}/status", pid), "PPid");
   return static_cast<pid_t>(parse_number(status).value_or(0));
@@ -131,11 +120,9 @@ void StartupRecords::add_name(pid_t pid, pid_t tid) {
 }
 
 // Tasks may end at any point of this, and then leave empty files.
-void StartupRecords::add_processes(bool data_mappings) {
-  for (const pid_t pid : tasks_in("/proc")) {
-    add_threads(pid);
-    add_mappings(pid, data_mappings);
-  }
+void StartupRecords::add_process(pid_t pid, bool data_mappings) {
+  add_threads(pid);
+  add_mappings(pid, data_mappings);
 }
 
 // A FORK replaces what a reader knows of that thread, so it goes before the name and mappings.
@@ -147,23 +134,28 @@ void StartupRecords::add_threads(pid_t pid) {
   }
 }
 
+// A thread that has ended shows no mappings, and the first may well end before the others.
 void StartupRecords::add_mappings(pid_t pid, bool data_mappings) {
-  for (const std::string& line : lines_of(fmt::format("/proc/{}/maps", pid))) {
-    const Mmap2 mapping = parse_mapping(pid, line);
-    if ((mapping.prot & PROT_EXEC) != 0) {
-      add_mapping(mapping, misc::kUser, build_id_of(mapping));
-    } else if (data_mappings) {
-      add_mapping(mapping, misc::kUser | misc::kMmapData, {});
+  for (const pid_t tid : tasks_in(fmt::format("/proc/{}/task", pid))) {
+    const Path task = fmt::format("/proc/{}/task/{}", pid, tid);
+    const std::vector<std::string> lines = lines_of(task / "maps");
+    for (const std::string& line : lines) {
+      const Mmap2 mapping = parse_mapping(pid, line);
+      if ((mapping.prot & PROT_EXEC) != 0) {
+        add_mapping(mapping, misc::kUser, build_id_of(mapping, task));
+      } else if (data_mappings) {
+        add_mapping(mapping, misc::kUser | misc::kMmapData, {});
+      }
     }
+    if (!lines.empty()) return;
   }
 }
 
 // The process may be in a container, where the name means another file than it does here.
-const Buffer& StartupRecords::build_id_of(const Mmap2& mapping) {
+const Buffer& StartupRecords::build_id_of(const Mmap2& mapping, const Path& task) {
   const auto [known, is_new] = build_ids_.try_emplace({mapping.maj, mapping.min, mapping.ino});
   if (is_new && mapping.ino != 0) {
-    known->second = build_id_of_elf(
-        fmt::format("/proc/{}/root{}", mapping.map.pid, mapping.map.filename.value));
+    known->second = build_id_of_elf(task / ("root" + mapping.map.filename.value));
   }
   return known->second;
 }

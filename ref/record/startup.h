@@ -16,7 +16,7 @@ class StartupRecords {
   void add(RecordType type, u16 misc, RecordBody body);
   void add_kernel(const Notify& notify);
   void add_name(pid_t pid, pid_t tid);
-  void add_processes(bool data_mappings);
+  void add_process(pid_t pid, bool data_mappings);
 
   [[nodiscard]] Bytes bytes() const { return bytes_; }
 
@@ -24,7 +24,7 @@ class StartupRecords {
   void add_mapping(Mmap2 mapping, u16 misc, Buffer build_id);
   void add_threads(pid_t pid);
   void add_mappings(pid_t pid, bool data_mappings);
-  const Buffer& build_id_of(const Mmap2& mapping);
+  const Buffer& build_id_of(const Mmap2& mapping, const Path& task);
 
   Context context_;
   Buffer bytes_;

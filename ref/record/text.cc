@@ -2,8 +2,15 @@
 
 #include <charconv>
 #include <fstream>
+#include <sstream>
 
 namespace perfref {
+
+std::string content_of(const Path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
+}
 
 std::vector<std::string> lines_of(const Path& path) {
   std::vector<std::string> lines;
@@ -38,6 +45,17 @@ std::vector<Path> entries_of(const Path& directory) {
   return entries;
 }
 
+std::vector<pid_t> tasks_in(const Path& directory) {
+  std::vector<pid_t> tasks;
+  for (const Path& entry : entries_of(directory)) {
+    if (const auto id = parse_number(entry.filename().native())) {
+      tasks.push_back(static_cast<pid_t>(*id));
+    }
+  }
+  std::ranges::sort(tasks);
+  return tasks;
+}
+
 std::string_view take_until(std::string_view& text, char separator) {
   const std::string_view taken = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
@@ -45,8 +63,13 @@ std::string_view take_until(std::string_view& text, char separator) {
 }
 
 std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+bool same_but_for_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, [](u8 x, u8 y) { return std::tolower(x) == std::tolower(y); });
 }
 
 std::optional<u64> parse_number(std::string_view text, int base) {

@@ -17,10 +17,8 @@ struct ConvertOptions {
   bool force = false;  // Go on where samples would be lost or misread.
 };
 
-// It is called again for a second pass, but only if the input is a file or a directory.
-using OpenInput = std::function<Input()>;
-
 // Fails at the input's first fault. After that, or if the ledger refuses, the output is incomplete.
+// A file or a directory may be opened again, for a second pass.
 Result<Ledger> convert(const OpenInput& open_input, const ConvertOptions& options,
                        const OpenRecording& open_output, const ProgressHandler& progress = {});
 

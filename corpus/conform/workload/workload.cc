@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -68,6 +70,18 @@ extern "C" {
   while (static_cast<size_t>(std::clock()) < milliseconds * (CLOCKS_PER_SEC / 1000)) {
     for (volatile int turn = 0; turn < 100000;) turn = turn + 1;
   }
+}
+
+// Each turn is two instructions, of which one is a branch.
+[[gnu::noinline]] void workload_loop(size_t turns) {
+#if defined(__x86_64__) || defined(__i386__)
+  asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
+#elif defined(__aarch64__)
+  asm volatile("1: subs %0, %0, 1; b.ne 1b" : "+r"(turns) : : "cc");
+#else
+  do asm volatile("" : "+r"(turns));
+  while (--turns != 0);
+#endif
 }
 
 [[gnu::noinline]] void workload_touch(volatile char* first, size_t pages) {
@@ -181,15 +195,74 @@ void noise(size_t pages) {
   _exit(0);
 }
 
+constexpr size_t kFaultPages = 256;
+
 // Reading maps the zero page, which is the cheapest fault there is.
-void faults(size_t count) {
-  constexpr size_t kPages = 256;
-  char* arena = map_arena(kPages);
+void take_faults(char* pages, size_t count) {
   std::minstd_rand random;
   for (size_t fault = 0; fault < count; ++fault) {
-    if (fault % kPages == 0) madvise(arena, kPages * kPage, MADV_DONTNEED);
-    workload_descend(arena + fault % kPages * kPage, random(), 5);
+    if (fault % kFaultPages == 0) madvise(pages, kFaultPages * kPage, MADV_DONTNEED);
+    workload_descend(pages + fault % kFaultPages * kPage, random(), 5);
   }
+}
+
+void faults(size_t count) { take_faults(map_arena(kFaultPages), count); }
+
+void burst(size_t count) {
+  const std::vector<size_t> cpus = allowed_cpus();
+  char* arena = map_arena(cpus.size() * kFaultPages);
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<std::jthread> running;
+  running.reserve(cpus.size());
+  for (size_t i = 0; i < cpus.size(); ++i) {
+    running.emplace_back([&, i] {
+      pin(cpus[i]);
+      take_faults(arena + i * kFaultPages * kPage, (count + i) / cpus.size());
+    });
+  }
+  running.clear();
+  std::printf("%f\n",
+              std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+void calls(size_t count) {
+  for (size_t call = 0; call < count; ++call) getppid();
+}
+
+std::atomic<bool> told_to_go = false;
+
+void get_ready() {
+  std::signal(SIGUSR1, [](int) { told_to_go = true; });
+  std::fprintf(stderr, "ready\n");
+}
+
+void pair(size_t pages) {
+  map_arena(pages);
+  const auto take_half = [=](size_t half) {
+    while (!told_to_go) usleep(1000);
+    visit(half * (pages / 2), pages / 2);
+  };
+  const std::jthread second(take_half, 1);
+  get_ready();
+  take_half(0);
+}
+
+void run_leg(size_t pages) {
+  static std::atomic<size_t> taken = 0;
+  static std::atomic<size_t> touched = 0;
+  if (const size_t page = told_to_go ? taken++ : pages; page < pages) {
+    visit(page, 1);
+    if (++touched == pages) _exit(0);
+  }
+  usleep(3000);
+  std::thread(run_leg, pages).detach();
+}
+
+void relay(size_t pages) {
+  map_arena(pages);
+  for (int team = 0; team < 8; ++team) std::thread(run_leg, pages).detach();
+  get_ready();
+  while (true) pause();
 }
 
 void linger(size_t pages) {
@@ -225,8 +298,13 @@ constexpr auto kModes = std::to_array<Mode>({
     {"random", noise<65536, UINT64_MAX>, "the same, under 64 KiB of random stack"},
     {"linger", linger, "the same, on one CPU, then says \"ready\" and sleeps for a minute"},
     {"stubborn", stubborn, "lingers, and ignores SIGINT and SIGTERM"},
+    {"pair", pair, "says \"ready\"; after SIGUSR1, two threads each write to half of N pages"},
+    {"relay", relay, "the same, by threads that each start another and end, all the time"},
+    {"loop", workload_loop, "runs N turns of a loop of two instructions"},
+    {"calls", calls, "calls getppid N times"},
     {"store", store, "writes N times to one byte"},
     {"faults", faults, "takes N page faults quickly, about 8 calls deep"},
+    {"burst", burst, "the same, shared among all CPUs, and prints the seconds that it took"},
 });
 
 }  // namespace

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(busiest CXX)
+find_package(perfref REQUIRED COMPONENTS library)
+add_executable(busiest busiest.cc)
+target_link_libraries(busiest PRIVATE perfref::perfref)

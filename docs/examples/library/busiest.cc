@@ -1,0 +1,25 @@
+// Counts the samples of each process in a recording.
+#include <perfref/file/reader.h>
+#include <perfref/format/record_decoder.h>
+
+#include <iostream>
+
+int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
+  const auto report = [](const perfref::Finding& finding) {
+    std::cerr << to_string(finding) << "\n";
+    return 1;
+  };
+  auto reader = perfref::Reader::open(argc > 1 ? argv[1] : "perf.data");
+  if (!reader) return report(reader.error());
+
+  std::map<int, int> samples;
+  perfref::RecordDecoder decoder(reader->metadata());
+  while (const perfref::RawRecord* raw = reader->next()) {
+    const perfref::Record* record = decoder.decode(*raw);  // Null if its fields do not fit.
+    if (record == nullptr) continue;
+    if (const auto* sample = std::get_if<perfref::Sample>(&record->body)) ++samples[sample->pid];
+  }
+  for (const auto& [pid, count] : samples)
+    std::cout << count << " samples in process " << pid << "\n";
+  return reader->status() ? 0 : report(reader->status().error());
+}
