@@ -1,5 +1,5 @@
 // Reading what each perf records.
-#include "perfref/record/text.h"
+#include "perfref/base/scanning.h"
 #include "recording.h"
 
 namespace perfref::test {

@@ -1,7 +1,7 @@
 // Tracepoints, groups, clocks and switches, on the real kernel.
 #include <csignal>
 
-#include "perfref/record/text.h"
+#include "perfref/base/scanning.h"
 #include "recording.h"
 
 namespace perfref::test {

@@ -5,8 +5,8 @@
 
 #include <csignal>
 
+#include "perfref/base/scanning.h"
 #include "perfref/record/affinity.h"
-#include "perfref/record/text.h"
 #include "recording.h"
 
 namespace perfref::test {

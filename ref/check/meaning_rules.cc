@@ -295,7 +295,7 @@ void MeaningRules::finish() {
                1);
   }
   // A mapping that lay in a damaged part proves nothing about the producer.
-  const Mappings::Miss miss = mappings_.misses();
+  const AddressSpaces::Miss miss = mappings_.misses();
   if (mappings_.gave_up()) {
     report.not_checked("whether mappings cover the samples, since there are too many to follow");
   } else if (miss.samples != 0 && report.count(Severity::error) == 0) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "perfref/check/address_spaces.h"
 #include "perfref/check/inspection.h"
-#include "perfref/check/mappings.h"
 #include "perfref/file/census.h"
 #include "perfref/file/time_order.h"
 
@@ -68,7 +68,7 @@ class MeaningRules {
   const Metadata& metadata_;
   Rounds rounds_;
   size_t part_ = 0;
-  Mappings mappings_;
+  AddressSpaces mappings_;
   Census losses_;
   std::optional<Place> first_loss_;
 };

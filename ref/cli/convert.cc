@@ -1,7 +1,6 @@
 #include "perfref/rewrite/convert.h"
 
-#include <charconv>
-
+#include "perfref/base/scanning.h"
 #include "perfref/cli/commands.h"
 #include "perfref/cli/rewriting.h"
 #include "perfref/cli/terminal.h"
@@ -9,12 +8,6 @@
 
 namespace perfref::cli {
 namespace {
-
-std::optional<u64> whole_number(std::string_view digits) {
-  u64 value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  return error == std::errc() && end == digits.end() ? std::optional(value) : std::nullopt;
-}
 
 // Nanoseconds, as `dump` shows them, or seconds with a point, as `perf script` does. That cuts off
 // the last digits, so `fill` stands in for them.
@@ -25,7 +18,7 @@ std::optional<u64> parse_time(std::string text, char fill) {
     if (decimals == 0 || decimals > kDecimals) return std::nullopt;
     text.erase(point, 1).append(kDecimals - decimals, decimals == 6 ? fill : '0');
   }
-  return whole_number(text);
+  return parse_number(text);
 }
 
 Selection::Times parse_times(const std::string& text) {
@@ -45,8 +38,8 @@ std::set<i32> parse_numbers(std::string_view option, const std::vector<std::stri
   std::set<i32> numbers;
   for (const std::string& item : items) {
     const size_t dash = item.find('-');
-    const auto first = whole_number(item.substr(0, dash));
-    const auto last = dash == std::string::npos ? first : whole_number(item.substr(dash + 1));
+    const auto first = parse_number(item.substr(0, dash));
+    const auto last = dash == std::string::npos ? first : parse_number(item.substr(dash + 1));
     if (!first || !last || *last > INT32_MAX || *last - *first >= kLongestRange || *first > *last) {
       fail(kUsageError,
            std::string(option) + " takes numbers such as 0,2-5, and not " + quote(item));

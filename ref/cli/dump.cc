@@ -1,7 +1,6 @@
 #include "perfref/text/dump.h"
 
-#include <charconv>
-
+#include "perfref/base/scanning.h"
 #include "perfref/cli/commands.h"
 #include "perfref/cli/terminal.h"
 #include "perfref/text/record_type.h"
@@ -12,20 +11,13 @@ namespace {
 // "A..B", where either may be left out, or "A" alone.
 std::optional<DumpOptions::Range> parse_range(std::string_view option, std::string_view text) {
   if (text.empty()) return std::nullopt;
-  const auto refuse = [&] {
-    fail(kUsageError, std::string(option) + " takes FIRST..LAST, and not " + quote(text),
-         "Both are whole numbers, the first no larger than the last. Either may be left out.");
-  };
-  const auto parse = [&](std::string_view digits, u64& value) {
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (!digits.empty() && (error != std::errc() || end != digits.end())) refuse();
-  };
-  DumpOptions::Range range;
   const size_t dots = text.find("..");
-  parse(text.substr(0, dots), range.first);
-  parse(dots == std::string_view::npos ? text : text.substr(dots + 2), range.last);
-  if (range.first > range.last) refuse();
-  return range;
+  const std::string_view end = dots == std::string_view::npos ? text : text.substr(dots + 2);
+  const auto first = dots == 0 ? 0 : parse_number(text.substr(0, dots));
+  const auto last = end.empty() ? UINT64_MAX : parse_number(end);
+  if (first && last && *first <= *last) return DumpOptions::Range{*first, *last};
+  fail(kUsageError, std::string(option) + " takes FIRST..LAST, and not " + quote(text),
+       "Both are whole numbers, the first no larger than the last. Either may be left out.");
 }
 
 }  // namespace

@@ -207,11 +207,16 @@ const Container& Reader::container() const { return state_->container; }
 const Input& Reader::input() const { return state_->input; }
 
 Place Reader::place_of(const RawRecord& record) const {
-  return {.part = input().name_of(record.part),
+  Place place = place_in(input(), record);
+  place.record = record.number;
+  place.subject = record_name(record.type, metadata().dialect);
+  return place;
+}
+
+Place place_in(const Input& input, const RawRecord& record) {
+  return {.part = input.name_of(record.part),
           .offset = record.offset,
-          .inner_offset = record.compressed ? std::optional(record.inner_offset) : std::nullopt,
-          .record = record.number,
-          .subject = record_name(record.type, metadata().dialect)};
+          .inner_offset = record.compressed ? std::optional(record.inner_offset) : std::nullopt};
 }
 
 }  // namespace perfref

@@ -10,6 +10,8 @@
 
 namespace perfref {
 
+Place place_in(const Input& input, const RawRecord& record);
+
 class Reader {
  public:
   // A file, a directory, or "-". Fails only if no record can be read.

@@ -77,8 +77,7 @@ Bytes RecordStream::next_payload() {
 }
 
 void RecordStream::skip_payload() {
-  while (!next_payload().empty()) {
-  }
+  while (!next_payload().empty()) continue;
 }
 
 bool RecordStream::frame_outer(RawRecord& record) {

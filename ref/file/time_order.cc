@@ -36,8 +36,7 @@ const RawRecord* TimeOrder::advance() {
       sorter_.release(rounds_.horizon());
       releasing_ = true;
     }
-    const Event* event = metadata.context(*record).event;
-    const auto time = event != nullptr ? metadata.time_of(*record, *event) : std::nullopt;
+    const std::optional<u64> time = metadata.time_of(*record);
     if (!time) return record;
     rounds_.saw(*time);
     sorter_.add(*time, *record);

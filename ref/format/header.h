@@ -19,6 +19,7 @@ struct FileHeader {
   static constexpr u64 kSizeWithoutFeatures = 72;
   static constexpr u64 kSize = 104;
   static constexpr u64 kSectionSize = 16;
+  static constexpr size_t kEventTypeSize = 72;  // An id, then a name.
 
   u64 magic = kMagic;
   u64 size = kSize;

@@ -65,6 +65,16 @@ class Metadata {
     return time == 0 || time == UINT64_MAX ? std::nullopt : std::optional(time);
   }
 
+  [[nodiscard]] std::optional<u64> time_of(const RawRecord& record) const {
+    const Event* event = context(record).event;
+    return event != nullptr ? time_of(record, *event) : std::nullopt;
+  }
+
+  // Whether the record should have an event, and has none. Its trailer cannot be found then.
+  [[nodiscard]] bool is_stray(const RawRecord& record, const Event* event) const {
+    return event == nullptr && is_kernel_record(record.type) && !events.empty();
+  }
+
   [[nodiscard]] Context context(const Event* event = nullptr) const {
     return {.order = order,
             .dialect = dialect,

@@ -64,6 +64,12 @@ struct Record {
   return header;
 }
 
+// For bytes that are exactly one record.
+inline RawRecord framed(Bytes bytes, ByteOrder order, size_t part = 0) {
+  const RecordHeader header = read_header(bytes, order);
+  return {.type = header.type, .misc = header.misc, .bytes = bytes, .part = part};
+}
+
 // A Record may be reused from one call to the next, which saves allocations.
 Decoded decode_record(Bytes bytes, Record& record, const Context& context, Trace* trace = nullptr);
 

@@ -113,8 +113,7 @@ struct SimdRegisters {
 
 template <u64 Attr::* Mask>
 struct Registers {
-  static constexpr u64 kAbi32 = 1;
-  static constexpr u64 kAbi64 = 2;
+  static constexpr u64 kAbi64 = 2;  // 1 is for a 32-bit task.
   static constexpr u64 kAbiSimd = 4;
 
   u64 abi = 0;   // 0 if there were no registers to take, as in a kernel thread.

@@ -5,8 +5,8 @@
 
 #include <memory>
 
+#include "perfref/base/scanning.h"
 #include "perfref/format/kernel_records.h"
-#include "perfref/record/text.h"
 
 namespace perfref {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "perfref/base/result.h"
-#include "perfref/record/text.h"
+#include "perfref/base/scanning.h"
 
 namespace perfref {
 namespace {

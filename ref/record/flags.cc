@@ -6,8 +6,8 @@
 #include <ctime>
 
 #include "perfref/base/mapping.h"
+#include "perfref/base/scanning.h"
 #include "perfref/file/compressor.h"
-#include "perfref/record/text.h"
 
 namespace perfref {
 namespace {

@@ -1,9 +1,9 @@
 // The PMUs that sysfs describes: their numbers, CPUs, terms and named events.
 #pragma once
 
+#include "perfref/base/scanning.h"
 #include "perfref/format/attr.h"
 #include "perfref/record/affinity.h"
-#include "perfref/record/text.h"
 
 namespace perfref {
 

@@ -6,8 +6,8 @@
 #include <climits>
 #include <fstream>
 
+#include "perfref/base/scanning.h"
 #include "perfref/record/build_id.h"
-#include "perfref/record/text.h"
 
 namespace perfref {
 namespace {

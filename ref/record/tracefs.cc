@@ -7,7 +7,7 @@
 
 #include "perfref/base/mapping.h"
 #include "perfref/base/result.h"
-#include "perfref/record/text.h"
+#include "perfref/base/scanning.h"
 
 namespace perfref {
 namespace {

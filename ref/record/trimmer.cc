@@ -7,7 +7,7 @@
 
 #include "perfref/file/block_reader.h"
 #include "perfref/file/framer.h"
-#include "perfref/record/line.h"
+#include "perfref/record/forking.h"
 
 namespace perfref {
 namespace {

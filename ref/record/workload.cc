@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "perfref/base/result.h"
-#include "perfref/record/line.h"
+#include "perfref/record/forking.h"
 
 namespace perfref {
 namespace {

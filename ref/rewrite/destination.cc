@@ -121,7 +121,7 @@ class Destination final : public Stage {
       if (record.part != batcher_->part()) switch_to(record.part);
     } else {
       // A round's promise holds within one file, so it is void where several are joined.
-      timed_in_main_ |= record.part == 0 && has_time(record);
+      timed_in_main_ |= record.part == 0 && metadata().time_of(record);
       const bool alone =
           filled_parts_ == 0 || (filled_parts_ == 1 && record.part != 0 && !timed_in_main_);
       return record.type != RecordType::finished_round || alone;
@@ -135,15 +135,10 @@ class Destination final : public Stage {
     main_size_ += record.bytes.size();
     if (record.type == RecordType::auxtrace_info || main_size_ >= 2 * kMiB) {
       routes_ = false;
-    } else if (has_time(record)) {
+    } else if (metadata().time_of(record)) {
       routes_ = false;
       switch_to(1);
     }
-  }
-
-  [[nodiscard]] bool has_time(const RawRecord& record) const {
-    const Event* event = metadata().context(record).event;
-    return event != nullptr && metadata().time_of(record, *event);
   }
 
   void switch_to(size_t part) {

@@ -92,20 +92,16 @@ class CallchainJoining final : public Stage {
     while (used_.overfull()) used_.take_oldest();
   }
 
-  [[nodiscard]] RawRecord framed(Bytes bytes) const {
-    const RecordHeader header = read_header(bytes, metadata().order);
-    return {.type = header.type, .misc = header.misc, .bytes = bytes, .part = part_};
-  }
-
   void release(Bytes bytes, const Buffer* frames) {
-    const RawRecord raw = framed(bytes);
+    const RawRecord raw = framed(bytes, metadata().order, part_);
     Record record = *decoder_.decode(raw);
     Words& own = std::get<Sample>(record.body).callchain;
     std::vector<u64> chain;
     for (size_t i = 0; i + 2 < own.size(); ++i) chain.push_back(own[i]);
     if (frames != nullptr) {
       const Words& user =
-          std::get<CallchainDeferred>(decoder_.decode(framed(*frames))->body).callchain;
+          std::get<CallchainDeferred>(decoder_.decode(framed(*frames, metadata().order))->body)
+              .callchain;
       constexpr auto kUser = static_cast<u64>(ChainMarker::user);
       if (user.empty() || user[0] != kUser) chain.push_back(kUser);
       for (size_t i = 0; i < user.size(); ++i) chain.push_back(user[i]);

@@ -116,13 +116,12 @@ class RecordFitting final : public Stage {
   }
 
   void pass_padded(RawRecord record, size_t trailer_size) {
-    constexpr size_t kSizeAt = 6;
     const size_t size = round_up(record.bytes.size(), 8);
     if (size > RecordHeader::kLargestRecord) return drop(record, "that has no room for padding");
     padded_.assign(record.bytes.begin(), record.bytes.end());
     padded_.insert(padded_.end() - static_cast<std::ptrdiff_t>(trailer_size), size - padded_.size(),
                    0);
-    store(&padded_[kSizeAt], static_cast<u16>(size), metadata().order);
+    store(&padded_[offsetof(RecordHeader, size)], static_cast<u16>(size), metadata().order);
     record.bytes = padded_;
     next().add_record(record);
     ++padded_records_;

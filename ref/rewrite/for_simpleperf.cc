@@ -64,10 +64,9 @@ class Simpleperf final : public Stage {
   void on_start() override {
     if (!metadata().has(FeatureId::event_desc)) name_events();
     for (Bytes rest = first_records_; !rest.empty();) {
-      const RecordHeader header = read_header(rest, metadata().order);
-      const RawRecord record{
-          .type = header.type, .misc = header.misc, .bytes = rest.first(header.size)};
-      rest = rest.subspan(header.size);
+      const size_t size = read_header(rest, metadata().order).size;
+      const RawRecord record = framed(rest.first(size), metadata().order);
+      rest = rest.subspan(size);
       if (!is_kernel_record(record.type) || record.type == RecordType::sample) continue;
       on_record(record);
       ledger().count(Effect::changed, 1, "record", "moved from SIMPLEPERF_INIT_MAP into the data");
@@ -97,7 +96,7 @@ class Simpleperf final : public Stage {
       append(pieces_, at_most(record.body(), limits::kWideRecordBytes - pieces_.size()));
     } else if (type == simpleperf::kSplitEndType && pieces_.size() >= RecordHeader::kSize) {
       const Buffer whole = std::exchange(pieces_, {});
-      take_private({.type = read_header(whole, metadata().order).type, .bytes = whole});
+      take_private(framed(whole, metadata().order));
     } else if (simpleperf::is_wide(type) || record.type == RecordType::header_tracing_data) {
       take_private(record);
     } else {

@@ -189,9 +189,7 @@ class Redact final : public Stage {
   void on_record(const RawRecord& raw) override {
     const Context context = metadata().context(raw);
     Record* record = decoder_.decode(raw, context.event);
-    const bool event_unknown =
-        is_kernel_record(raw.type) && context.event == nullptr && !metadata().events.empty();
-    if (record == nullptr || event_unknown || !can_be_blanked(*record))
+    if (record == nullptr || metadata().is_stray(raw, context.event) || !can_be_blanked(*record))
       return drop(raw, kCannotBlank);
     Blanker blanker(context, pseudonyms_,
                     raw.type == RecordType::event_update ? Texts::kept : Texts::replaced);

@@ -48,7 +48,7 @@ class FeatureFinder {
  private:
   [[nodiscard]] Section entry(Bytes table, size_t index) const {
     Section section;
-    decode(table.subspan(std::min(table.size(), index * FileHeader::kSectionSize)), section,
+    decode(table.subspan(at_most(table, index * FileHeader::kSectionSize).size()), section,
            {.order = order_});
     return section;
   }

@@ -97,8 +97,7 @@ class OutlineMender {
   [[nodiscard]] Table read_table(FileHeader header, Patches patches = {}) const {
     header.data = {header.size, 0};
     header.bitmap = FileHeader().bitmap;
-    constexpr u64 kEventTypeSize = 72;
-    if (header.event_types.size % kEventTypeSize != 0) header.event_types = {};
+    if (header.event_types.size % FileHeader::kEventTypeSize != 0) header.event_types = {};
     patches[0] = encode(header, blank_.context());
     std::unique_ptr<Source> view = view_of(*file_, 0, std::move(patches));
     Metadata metadata;

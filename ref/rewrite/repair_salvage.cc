@@ -112,12 +112,6 @@ void salvage(const Input& input, Section data, const Salvage& job) {
   }
 }
 
-Place place_in(const Input& input, const RawRecord& record) {
-  return {.part = input.name_of(record.part),
-          .offset = record.offset,
-          .inner_offset = record.compressed ? std::optional(record.inner_offset) : std::nullopt};
-}
-
 void note_joined(const Input& input, const RawRecord& wrapper, Ledger& ledger) {
   ledger.count(Effect::rebuilt, 1, "zstd stream", "joined to another", place_in(input, wrapper));
 }

@@ -30,7 +30,6 @@ struct Salvage {
 void salvage(const Input& input, Section data, const Salvage& job);
 
 // Where a record of the input lies.
-Place place_in(const Input& input, const RawRecord& record);
 void note_joined(const Input& input, const RawRecord& wrapper, Ledger& ledger);
 void note_resized(const Input& input, const RawRecord& record, Ledger& ledger);
 

@@ -87,7 +87,7 @@ Scanner::Sight Scanner::look(u64 at) {
 bool Scanner::is_exact(const RawRecord& record) {
   if (simpleperf::is_wide(static_cast<u32>(record.type))) return true;
   const Event* event = metadata_.context(record).event;
-  if (event == nullptr && is_kernel_record(record.type) && !metadata_.events.empty()) return false;
+  if (metadata_.is_stray(record, event)) return false;
   const Record* decoded = has_usual_misc(record) ? decoder_.decode(record, event) : nullptr;
   if (decoded == nullptr || !decoder_.terminated()) return false;
   return !decoded->extra || is_explained(record, *decoded->extra, metadata_);

@@ -49,8 +49,7 @@ class Settler {
     remove_unfinished_mark();
     if (damaged_) mend_events();
     for (HeaderAttr& event : outline_.events) shrink(event.attr);
-    while (drop_faulty_feature()) {
-    }
+    while (drop_faulty_feature()) continue;
     if (std::optional<Finding> obstacle = obstacle_in(outline_)) fail(std::move(*obstacle));
     shrink_described_attrs();
     if (damaged_) complete_tracing_data();

@@ -105,8 +105,7 @@ void Sieve::add_split_piece(const RawRecord& record) {
   if (pieces_size_ >= RecordHeader::kSize &&
       read_header(header, metadata_.order).full_size(Dialect::simpleperf) == pieces_size_) {
     for (const Buffer& piece : std::exchange(pieces_, {})) {
-      const RecordHeader own = read_header(piece, metadata_.order);
-      pass({.type = own.type, .misc = own.misc, .bytes = piece, .part = record.part});
+      pass(framed(piece, metadata_.order, record.part));
     }
   }
   finish();

@@ -127,8 +127,7 @@ void Unpacker::pass_on(Scanner::Step step) {
 // One ring's records are in time order, but for those that an interrupt has overtaken.
 bool Unpacker::goes_back_in_time(const RawRecord& record) {
   constexpr u64 kLongestOvertaking = 1'000'000;
-  const Event* event = job_.metadata.context(record).event;
-  const auto time = event != nullptr ? job_.metadata.time_of(record, *event) : std::nullopt;
+  const std::optional<u64> time = job_.metadata.time_of(record);
   return time && saturating_add(*time, kLongestOvertaking) < std::exchange(time_, *time);
 }
 

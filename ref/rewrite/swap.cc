@@ -19,9 +19,9 @@ class Swap final : public Stage {
   }
 
   void on_form(Form form) override {
-    constexpr size_t kEventTypeSize = 72;  // An id, then a name.
     Buffer& types = form.event_types;
-    for (size_t at = 0; at + kEventTypeSize <= types.size(); at += kEventTypeSize) {
+    for (size_t at = 0; at + FileHeader::kEventTypeSize <= types.size();
+         at += FileHeader::kEventTypeSize) {
       store(&types[at], load<u64>(&types[at], form.order), order_);
     }
     form.order = order_;
@@ -53,9 +53,8 @@ class Swap final : public Stage {
   void on_record(const RawRecord& raw) override {
     const Context context = metadata().context(raw);
     const Record* record = decoder_.decode(raw, context.event);
-    const bool event_unknown =
-        is_kernel_record(raw.type) && context.event == nullptr && !metadata().events.empty();
-    if (record == nullptr || event_unknown || std::holds_alternative<Opaque>(record->body) ||
+    if (record == nullptr || metadata().is_stray(raw, context.event) ||
+        std::holds_alternative<Opaque>(record->body) ||
         std::holds_alternative<simpleperf::Timed>(record->body) ||
         raw.type == RecordType{simpleperf::kSplitEndType}) {
       return drop_unknown(raw);

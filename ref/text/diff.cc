@@ -28,8 +28,7 @@ class Differ {
   std::vector<Difference> run() {
     compare_records();
     for (Meaning* side : {&first_, &second_}) {
-      while (side->next() != nullptr) {
-      }
+      while (side->next() != nullptr) continue;
       if (!side->status() && side->status().error().rule == kSystemError) must(side->status());
     }
     std::vector<Difference> in_records = std::exchange(found_, {});

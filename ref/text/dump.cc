@@ -72,8 +72,7 @@ class Dumper {
       return false;
     }
     if (options_.records && !options_.records->holds(record.number)) return false;
-    const Event* event = options_.time ? metadata_.context(record).event : nullptr;
-    const auto time = event != nullptr ? metadata_.time_of(record, *event) : std::nullopt;
+    const auto time = options_.time ? metadata_.time_of(record) : std::nullopt;
     return !time || options_.time->holds(*time);
   }
 

@@ -23,10 +23,8 @@ Feature feature_or_opaque(FeatureId id, Bytes section, const Context& context) {
 
 Record& RecordLines::record_or_opaque(const RawRecord& raw) {
   context_ = metadata_->context(raw);
-  const bool unknown_event =
-      is_kernel_record(raw.type) && context_.event == nullptr && !metadata_->events.empty();
-  if (Record* record = unknown_event ? nullptr : decoder_.decode(raw, context_.event))
-    return *record;
+  const bool is_stray = metadata_->is_stray(raw, context_.event);
+  if (Record* record = is_stray ? nullptr : decoder_.decode(raw, context_.event)) return *record;
   decode_record(raw.bytes, opaque_, context_);
   return opaque_;
 }

@@ -9,7 +9,7 @@ namespace perfref {
 
 // Finds the samples that no mapping covers. A sample may come before its mapping, which was in
 // another CPU's ring. So time is ignored, and misses are looked up again at the end.
-class Mappings {
+class AddressSpaces {
  public:
   void add(i32 pid, u64 start, u64 length);
   void add_child(i32 pid, i32 parent);

@@ -1,4 +1,4 @@
-#include "perfref/record/text.h"
+#include "perfref/base/scanning.h"
 
 #include <charconv>
 #include <fstream>
@@ -78,8 +78,9 @@ std::optional<u64> parse_number(std::string_view text, int base) {
     base = 16;
   }
   u64 number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
 }
 
 }  // namespace perfref

@@ -1,4 +1,4 @@
-#include "perfref/record/line.h"
+#include "perfref/record/forking.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -1,14 +1,14 @@
-#include "perfref/check/mappings.h"
+#include "perfref/check/address_spaces.h"
 
 namespace perfref {
 
-bool Mappings::has_room() {
+bool AddressSpaces::has_room() {
   constexpr size_t kMostEntries = 100'000;
   gave_up_ = gave_up_ || ends_.size() + parents_.size() + 2 * missed_pages_.size() > kMostEntries;
   return !gave_up_;
 }
 
-void Mappings::add(i32 pid, u64 start, u64 length) {
+void AddressSpaces::add(i32 pid, u64 start, u64 length) {
   if (!has_room()) return;
   u64 end = saturating_add(start, length);
   auto next = ends_.upper_bound({pid, end});
@@ -22,11 +22,11 @@ void Mappings::add(i32 pid, u64 start, u64 length) {
   ends_.emplace_hint(next, Key(pid, start), end);
 }
 
-void Mappings::add_child(i32 pid, i32 parent) {
+void AddressSpaces::add_child(i32 pid, i32 parent) {
   if (pid != parent && has_room()) parents_[pid] = parent;
 }
 
-std::optional<Mappings::Recent> Mappings::find(i32 pid, u64 ip) const {
+std::optional<AddressSpaces::Recent> AddressSpaces::find(i32 pid, u64 ip) const {
   constexpr int kMostAncestors = 64;  // Reused pids can make a cycle.
   i32 owner = pid;
   for (int i = 0; i < kMostAncestors; ++i) {
@@ -41,7 +41,7 @@ std::optional<Mappings::Recent> Mappings::find(i32 pid, u64 ip) const {
   return std::nullopt;
 }
 
-Mappings::Recent Mappings::look_up(i32 pid, u64 ip, const RawRecord& record) {
+AddressSpaces::Recent AddressSpaces::look_up(i32 pid, u64 ip, const RawRecord& record) {
   constexpr u64 kPage = 4096;
   if (!has_room()) return {pid, 0, UINT64_MAX};
   if (const std::optional<Recent> found = find(pid, ip)) return *found;
@@ -51,7 +51,7 @@ Mappings::Recent Mappings::look_up(i32 pid, u64 ip, const RawRecord& record) {
   return {pid, page, kPage, &miss.samples};
 }
 
-Mappings::Miss Mappings::misses() const {
+AddressSpaces::Miss AddressSpaces::misses() const {
   Miss all;
   for (const auto& [key, miss] : missed_pages_) {
     if (find(miss.pid, miss.ip)) continue;
