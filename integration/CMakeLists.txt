@@ -18,7 +18,7 @@ endif()
 target_include_directories(integration-tests PRIVATE ${PROJECT_SOURCE_DIR}/corpus/conform/workload)
 # These tests take longer to optimize than to run.
 target_compile_options(integration-tests PRIVATE -O0)
-target_link_libraries(integration-tests PRIVATE perfref_generator
+target_link_libraries(integration-tests PRIVATE perfref_generator perfref_harness
   perfref::record perfref::rewrite perfref_vectors GTest::gmock GTest::gtest_main)
 add_dependencies(integration-tests perfref perfref-fuzz perfref-workload)
 gtest_discover_tests(integration-tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-Hardware.*"

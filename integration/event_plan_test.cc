@@ -47,6 +47,9 @@ TEST_F(Planning, SamplesThePeriodOnlyWhenItVaries) {
   EXPECT_FALSE(by_period.freq);
   EXPECT_EQ(by_period.sample_period, 7U);
   EXPECT_EQ(by_period.sample_type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
+  const Attr faults =
+      first({.events = {"faults"}, .period = 7, .sample_type = PERF_SAMPLE_PERIOD}).attr;
+  EXPECT_EQ(faults.sample_type, by_period.sample_type);
 }
 
 TEST_F(Planning, RoundsStackDumpsUpToWords) {

@@ -82,17 +82,6 @@ void write_file(const Path& path, std::string_view content) {
   std::ofstream(path, std::ios::binary) << content;
 }
 
-TempDir::TempDir() {
-  std::string name = std::filesystem::temp_directory_path() / "perfref-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail_system("create " + name);
-  path_ = name;
-}
-
-TempDir::~TempDir() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
-}
-
 std::vector<std::string> list_in(const char* variable) {
   const char* value = secure_getenv(variable);
   std::vector<std::string> items;

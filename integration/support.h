@@ -6,11 +6,13 @@
 #include <functional>
 #include <optional>
 
+#include "corpus/harness/files.h"
 #include "perfref/base/bytes.h"
 #include "perfref/base/descriptor.h"
 
 namespace perfref::test {
 
+using harness::TempDir;
 using Args = std::vector<std::string>;
 Args operator+(Args first, const Args& second);
 
@@ -57,20 +59,6 @@ bool becomes_ready(const Process& process);
 
 std::string read_file(const Path& path);
 void write_file(const Path& path, std::string_view content);
-
-class TempDir {
- public:
-  TempDir();
-  TempDir(const TempDir&) = delete;
-  TempDir& operator=(const TempDir&) = delete;
-  ~TempDir();
-
-  [[nodiscard]] const Path& path() const { return path_; }
-  std::string operator/(std::string_view name) const { return path_ / name; }
-
- private:
-  Path path_;
-};
 
 // The colon-separated items of an environment variable.
 std::vector<std::string> list_in(const char* variable);

@@ -24,7 +24,8 @@ target_link_libraries(property_tests PRIVATE
   witness perfref_laws ${libraries} PkgConfig::zstd GTest::gmock GTest::gtest_main rapidcheck)
 
 # See probes.h.
-foreach(symbol ZSTD_createCCtx ZSTD_createDCtx ZSTD_compress2 ZSTD_decompressStream _Znwm _Znam)
+foreach(symbol ZSTD_createCCtx ZSTD_createDCtx ZSTD_compress2 ZSTD_decompressStream
+    _Znwm _Znam _Znwj _Znaj)
   target_link_options(property_tests PRIVATE LINKER:--wrap=${symbol})
 endforeach()
 

@@ -36,8 +36,6 @@ decltype(ZSTD_createCCtx) __real_ZSTD_createCCtx;
 decltype(ZSTD_createDCtx) __real_ZSTD_createDCtx;
 decltype(ZSTD_compress2) __real_ZSTD_compress2;
 decltype(ZSTD_decompressStream) __real_ZSTD_decompressStream;
-void* __real__Znwm(size_t size);
-void* __real__Znam(size_t size);
 
 ZSTD_CCtx* __wrap_ZSTD_createCCtx() {
   if (Probe* probe = active) ++probe->compression_contexts;
@@ -61,9 +59,17 @@ size_t __wrap_ZSTD_decompressStream(ZSTD_DCtx* context, ZSTD_outBuffer* out, ZST
   return zstd_call_fails() ? kZstdError : __real_ZSTD_decompressStream(context, out, in);
 }
 
-// operator new and operator new[].
-void* __wrap__Znwm(size_t size) { return __real__Znwm(noted(size)); }
-void* __wrap__Znam(size_t size) { return __real__Znam(noted(size)); }
+// operator new and operator new[], whose symbols end in the letter for the type of a size.
+#define WRAP_ALLOCATOR(symbol)        \
+  void* __real_##symbol(size_t size); \
+  void* __wrap_##symbol(size_t size) { return __real_##symbol(noted(size)); }
+#if __SIZEOF_POINTER__ == 8
+WRAP_ALLOCATOR(_Znwm)
+WRAP_ALLOCATOR(_Znam)
+#else
+WRAP_ALLOCATOR(_Znwj)
+WRAP_ALLOCATOR(_Znaj)
+#endif
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 

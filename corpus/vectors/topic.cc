@@ -6,6 +6,7 @@
 
 #include "corpus/vectors/form.h"
 #include "corpus/vectors/stretch.h"
+#include "perfref/base/scanning.h"
 
 namespace perfref::vectors {
 namespace {
@@ -13,11 +14,6 @@ namespace {
 using Strings = std::vector<std::string>;
 constexpr size_t kNone = std::string_view::npos;
 constexpr std::string_view kEmptyTrailer = R"(, "sample_id": {})";
-
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \n");
-  return first == kNone ? "" : text.substr(first, text.find_last_not_of(" \n") + 1 - first);
-}
 
 std::string take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \n"));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "perfref/base/scanning.h"
+
 namespace perfref::fuzz {
 namespace {
 
@@ -49,11 +51,6 @@ constexpr auto kMarkers = std::to_array<Marker>({
 bool has(Text text, Text part) { return text.find(part) != Text::npos; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_alnum(char letter) { return std::isalnum(static_cast<u8>(letter)) != 0; }
-
-Text trimmed(Text text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r") + 1);
-}
 
 // A summary is compared, stored and shown, so it keeps to what survives all three.
 std::string in_ascii(std::string text) {

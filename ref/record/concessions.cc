@@ -56,11 +56,6 @@ bool is_unsupported(int error) {
 
 bool is_forbidden(int error) { return error == EACCES || error == EPERM; }
 
-bool needs_pmu(const Attr& attr) {
-  return attr.type != EventType::software && attr.type != EventType::tracepoint &&
-         attr.type != EventType::breakpoint;
-}
-
 bool give_up_a_novelty(Attr& attr, const KernelProbe& takes) {
   const auto* unknown = std::ranges::find_if(kNovelties, [&](const Novelty& novelty) {
     return novelty.is_in(attr) && !takes(novelty.on_a_dummy());
@@ -77,10 +72,10 @@ bool suit_the_pmu(EventRequest& event, int error) {
     attr.flags -= attr_flag("precise_ip");
   } else if (error == ENOENT && is_generic && attr.config > UINT32_MAX) {
     attr.config &= UINT32_MAX;  // Before Linux 6.6, Arm goes by the CPU to find the PMU.
-  } else if (error == EOPNOTSUPP && needs_pmu(attr) &&
+  } else if (error == EOPNOTSUPP && event.needs_pmu() &&
              !attr.has(attr_flag("exclude_guest") | attr_flag("exclude_host"))) {
     attr.flags |= attr_flag("exclude_guest");  // Apple's PMUs cannot count in guests.
-  } else if (is_unsupported(error) && event.is_default && needs_pmu(attr)) {
+  } else if (is_unsupported(error) && event.is_default && event.needs_pmu()) {
     attr.type = EventType::software;
     attr.config = 0;
     attr.flags &= ~attr_flag("exclude_guest");
@@ -100,7 +95,8 @@ std::string remedy_for(const EventRequest& event, int error) {
         "with sysctl. A container must also allow perf_event_open.",
         first_line_of("/proc/sys/kernel/perf_event_paranoid"));
   }
-  if (error == ENOSYS) return "This kernel, or this sandbox, has no perf_event_open.";
+  if (error == ENOSYS)
+    return "This kernel, or this sandbox, has no perf_event_open or no stack dumps.";
   if (error == EMFILE) {
     return "Each event needs a descriptor for each CPU and attached thread: raise ulimit -Hn.";
   }

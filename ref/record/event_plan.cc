@@ -101,9 +101,10 @@ void set_rate(EventRequest& event, const RecordOptions& options) {
   if (attr.has(attr_flag("freq"))) {
     attr.sample_period = allowed_frequency(attr.sample_period, options.notify);
   }
-  // Asked for PERIOD, the kernel samples each hit of a tracepoint, whatever the period is.
-  if (attr.has(attr_flag("freq")) || (event.tracepoint && attr.sample_period == 1)) {
-    attr.sample_type |= sample_bit("PERIOD");
+  if (attr.has(attr_flag("freq")) || event.tracepoint) attr.sample_type |= sample_bit("PERIOD");
+  // Asked for PERIOD, the kernel samples each occurrence of these, whatever their period is.
+  if (!attr.has(attr_flag("freq")) && attr.sample_period > 1 && !event.needs_pmu()) {
+    attr.sample_type &= ~sample_bit("PERIOD");
   }
 }
 

@@ -26,6 +26,11 @@ struct EventRequest {
     return title + (modifiers.empty() || title.ends_with('/') ? "" : ":") + modifiers;
   }
 
+  [[nodiscard]] bool needs_pmu() const {
+    return attr.type != EventType::software && attr.type != EventType::tracepoint &&
+           attr.type != EventType::breakpoint;
+  }
+
   [[nodiscard]] u64 precise_level() const { return attr.flags / attr_flag("precise_ip") % 4; }
 };
 
