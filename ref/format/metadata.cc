@@ -124,6 +124,9 @@ void Metadata::share_branch_counters() {
   for (const Group& group : groups->entries) {
     if (group.leader < end || u64{group.leader} + group.members > events.size()) return;
     end = size_t{group.leader} + group.members;
+  }
+  for (const Group& group : groups->entries) {
+    end = size_t{group.leader} + group.members;
     bool any = false;
     for (size_t i = group.leader; i < end; ++i) any |= events[i].branch_counters;
     for (size_t i = group.leader; i < end; ++i) events[i].branch_counters = any;

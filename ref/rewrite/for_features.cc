@@ -25,12 +25,20 @@ class FeatureFitting final : public Stage {
   // A feature is judged by the events and by the features of lower ids, which a pipe may send
   // later.
   void on_feature(FeatureId id, Buffer section) override {
-    if (started_) fit(id, std::move(section));
+    if (started_) return fit(id, std::move(section));
+    if (id == FeatureId::group_desc) early_groups_.push_back(std::move(section));
   }
 
   void on_start() override {
     started_ = true;
-    for (const auto& [id, section] : metadata().features()) fit(id, section);
+    for (const auto& [id, section] : metadata().features()) {
+      if (id != FeatureId::group_desc) {
+        fit(id, section);
+        continue;
+      }
+      // Groups that a later declaration replaces still shape the samples of their members.
+      for (const Buffer& groups : early_groups_) fit(id, groups);
+    }
   }
 
   void fit(FeatureId id, Buffer section) {
@@ -89,6 +97,7 @@ class FeatureFitting final : public Stage {
 
   const Profile& reader_;
   Metadata kept_;
+  std::vector<Buffer> early_groups_;
   bool started_ = false;
 };
 
