@@ -45,7 +45,7 @@ class Writing : public testing::TestWithParam<Mode> {
 
   // Works as a recorder does, and tries to finalize whatever has happened.
   static Outcome record(Disk& disk) {
-    Writer writer(disk.output(options().layout), options());
+    Writer writer = writer_for(disk, options());
     Outcome outcome;
     const Status recorded = attempt([&] {
       add_event(writer, {.ids = {11, 12}});
@@ -160,7 +160,7 @@ TEST(Writer, AttrsBeforeAndAfterTheDataMeanTheSame) {
   const auto write = [](bool late) {
     const witness::Event second{.config = 2, .ids = {21}};
     Disk disk;
-    Writer writer(disk.output(Layout::file), {.attrs_after_data = late});
+    Writer writer = writer_for(disk, {.attrs_after_data = late});
     add_event(writer, {.ids = {11, 12}});
     if (!late) add_event(writer, second);
     write_each(writer, samples(5));
@@ -175,7 +175,7 @@ TEST(Writer, AttrsBeforeAndAfterTheDataMeanTheSame) {
 
 TEST(Writer, ALateEventIsRefusedIfTheTableIsAlreadyWritten) {
   Disk disk;
-  Writer writer(disk.output(Layout::file), {});
+  Writer writer = writer_for(disk, {});
   write_each(writer, samples(1));
   EXPECT_EQ(attempt([&] { add_event(writer); }).error().rule, kBadInput);
 }

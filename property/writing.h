@@ -64,6 +64,12 @@ class Disk {
   Behaviour behaviour_;
 };
 
+// Little-endian on any machine, as the witness's records are.
+inline Writer writer_for(Disk& disk, WriterOptions options) {
+  options.order = ByteOrder::little;
+  return {disk.output(options.layout), options};
+}
+
 inline void add_event(Writer& writer, const witness::Event& event = {}) {
   Attr attr;
   decode(as_bytes(event.attr().bytes()), attr, {.order = ByteOrder::little});
@@ -80,7 +86,7 @@ inline void write_each(Writer& writer, const Wire& records, size_t part = 0) {
 
 // A whole recording of the default event. It throws the writer's first failure.
 inline void write_recording(Disk& disk, const WriterOptions& options, const Wire& records) {
-  Writer writer(disk.output(options.layout), options);
+  Writer writer = writer_for(disk, options);
   add_event(writer);
   write_each(writer, records);
   must(writer.finalize());

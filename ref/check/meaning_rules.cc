@@ -111,8 +111,10 @@ void MeaningRules::check_markers(const RawRecord& raw, const Words& chain, size_
                                  bool in_user) {
   for (size_t i = start; i < chain.size(); i = next_marker(chain, i + 1)) {
     const auto marker = static_cast<ChainMarker>(chain[i]);
+    const bool is_deferred = marker == ChainMarker::user_deferred;
+    if (is_deferred && i + 2 == chain.size()) return;
     // Without frame pointers, the kernel takes whatever a user stack holds for frames.
-    if (!is_known_marker(marker) && in_user) {
+    if (in_user && (is_deferred || !is_known_marker(marker))) {
       return add("callchain.garbage"_rule, raw, "callchain", "user frame {} is {}", i,
                  static_cast<i64>(marker));
     }
@@ -120,13 +122,12 @@ void MeaningRules::check_markers(const RawRecord& raw, const Words& chain, size_
       return add("callchain.marker"_rule, raw, "callchain", "entry {} is the unknown marker {}", i,
                  static_cast<i64>(marker));
     }
-    if (marker == ChainMarker::user_deferred) {
-      if (i + 2 == chain.size()) return;
+    if (is_deferred) {
       return add("callchain.cookie"_rule, raw, "callchain",
                  "{} entries follow the deferred marker, in place of one cookie",
                  chain.size() - i - 1);
     }
-    in_user = marker == ChainMarker::user;
+    in_user |= marker == ChainMarker::user;
   }
 }
 
