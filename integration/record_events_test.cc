@@ -91,15 +91,13 @@ TEST_F(RecordEvents, SampleEachMemberOfAGroup) {
 }
 
 TEST_F(RecordEvents, GiveALeadersSamplesTheCountsOfItsGroup) {
-  SKIP_UNLESS_RECORDABLE(Needs::breakpoints);
-  const std::string store = fmt::format("mem:{:#x}/1:w", workload::kArena);
-  recording.make({"-e", "{" + store + "/name=leader,period=100/," + store + "/name=member/}:uS"},
-                 {"taskset", "-c", std::to_string(sched_getcpu()), kWorkload, "store", "1000"});
-  EXPECT_THAT(recording.contents().samples_by_event, ElementsAre(10, 0));
+  recording.make({"-e", "{page-faults/name=leader,period=100/,minor-faults/name=member/}:uS"},
+                 {kWorkload, "pinned", "1200"});
+  EXPECT_THAT(recording.contents().samples_by_event, ElementsAre(testing::Ge(11), 0));
   for (const std::string& perf : perfs()) {
     const std::string script = recording.read_with(perf, {"script", "-F", "period,event"}).out;
-    EXPECT_EQ(occurrences(script, "100 leader"), 10U) << perf << script;
-    EXPECT_GE(occurrences(script, "100 member"), 9U) << perf << script;
+    EXPECT_GE(occurrences(script, "100 leader"), 11U) << perf << script;
+    EXPECT_GE(occurrences(script, "100 member"), 10U) << perf << script;
   }
 }
 
