@@ -60,7 +60,7 @@ bench_recording() {
   burst_row "perf with \`--threads -r 1\`" '--threads -r 1'
   # It may still read the other perfs, wherever they are.
   ((EUID != 0)) || burst_row 'Without privileges' '' "$(command -v setpriv)" --reuid 65534 --regid 65534 \
-    --clear-groups --{inh,ambient}-caps +dac_read_search
+    --clear-groups --{inh,ambient}-caps=+dac_read_search
 
   heading "\`record -g -z\`" perfref perf share
   cost_rows '10 s at 4 kHz' 'spin 10000' -e cpu-clock

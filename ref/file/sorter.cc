@@ -17,24 +17,49 @@ Label label_at(const u8* from) {
 }  // namespace
 
 bool Sorter::later(const Run& a, const Run& b) {
-  return std::pair(a.head.time, a.head.record.number) >
-         std::pair(b.head.time, b.head.record.number);
+  return std::pair(a.head.time, a.head.number) > std::pair(b.head.time, b.head.number);
 }
 
-Bytes Sorter::stored(const Entry& entry) const {
-  const u8* start = &arena_[entry.position];
-  return {start, sizeof(Label) + label_at<Label>(start).size};
+Bytes Sorter::stored(const Entry& entry) {
+  return {entry.start, sizeof(Label) + label_at<Label>(entry.start).size};
 }
 
 void Sorter::add(u64 time, const RawRecord& record) {
-  if (taken_ != 0) compact();
-  if (arena_.size() + sizeof(Label) + record.bytes.size() > budget_) spill();
-  // Growing by steps would leave the smaller copies resident.
-  if (arena_.size() > budget_ / 16) arena_.reserve(budget_);
-  const Label label{time, record, record.bytes.size()};
-  entries_.push_back({time, arena_.size()});
-  append(arena_, {reinterpret_cast<const u8*>(&label), sizeof label});
-  append(arena_, record.bytes);
+  if (taken_ != 0) forget_taken();
+  const size_t size = sizeof(Label) + record.bytes.size();
+  if (slabs_.empty() || slabs_.back().bytes.size() + size > slabs_.back().bytes.capacity()) {
+    make_room(size);
+  }
+  const Label label{time,
+                    record.number,
+                    record.offset,
+                    record.inner_offset,
+                    static_cast<u32>(record.bytes.size()),
+                    static_cast<u32>(record.part),
+                    record.type,
+                    record.misc,
+                    record.compressed};
+  Slab& slab = slabs_.back();
+  entries_.push_back({time, slab.bytes.data() + slab.bytes.size(), &slab});
+  append(slab.bytes, {reinterpret_cast<const u8*>(&label), sizeof label});
+  append(slab.bytes, record.bytes);
+  ++slab.waiting;
+}
+
+// Leaves an empty slab at the end.
+void Sorter::make_room(size_t size) {
+  const size_t capacity = std::max(size, std::min(256 * kKiB, budget_ / 4));
+  auto slab = std::ranges::find(slabs_, 0U, &Slab::waiting);
+  if (slab == slabs_.end() && held_ + capacity > budget_ && !entries_.empty()) {
+    spill();
+    slab = slabs_.begin();
+  }
+  if (slab == slabs_.end()) slab = slabs_.emplace(slab);
+  held_ -= slab->bytes.capacity();
+  slab->bytes.clear();
+  slab->bytes.reserve(capacity);
+  held_ += slab->bytes.capacity();
+  slabs_.splice(slabs_.end(), slabs_, slab);
 }
 
 void Sorter::sort() {
@@ -50,20 +75,12 @@ void Sorter::release(u64 time) {
   limit_ = time;
 }
 
-void Sorter::compact() {
+void Sorter::forget_taken() {
   entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(taken_));
   taken_ = 0;
-  spare_.clear();
-  for (Entry& entry : entries_) {
-    const Bytes bytes = stored(entry);
-    entry.position = spare_.size();
-    append(spare_, bytes);
-  }
-  arena_.swap(spare_);
 }
 
 void Sorter::spill() {
-  if (entries_.empty()) return;
   if (!scratch_) scratch_ = Descriptor::scratch_file();
   if (runs_.empty()) scratch_size_ = 0;
   const auto sink = file_sink(Descriptor::duplicate(scratch_.get()), "a scratch file");
@@ -78,7 +95,7 @@ void Sorter::spill() {
     spare_.clear();
   }
   entries_.clear();
-  arena_.clear();
+  for (Slab& slab : slabs_) slab.waiting = 0;
 
   scratch_source_ = file_source(Descriptor::duplicate(scratch_.get()), "a scratch file");
   run.end = scratch_size_;
@@ -111,8 +128,7 @@ const RawRecord* Sorter::take_from_runs() {
   Run& run = runs_.back();
   const Bytes bytes = Bytes(run.window).subspan(run.position + sizeof(Label), run.head.size);
   spare_.assign(bytes.begin(), bytes.end());
-  current_ = run.head.record;
-  current_.bytes = spare_;
+  current_ = run.head.of(spare_);
   run.position += sizeof(Label) + run.head.size;
   if (load_head(run)) {
     std::push_heap(runs_.begin(), runs_.end(), later);
@@ -129,9 +145,9 @@ const RawRecord* Sorter::take() {
     return take_from_runs();
   }
   if (!in_memory) return nullptr;
-  const Bytes bytes = stored(entries_[taken_++]);
-  current_ = label_at<Label>(bytes.data()).record;
-  current_.bytes = bytes.subspan(sizeof(Label));
+  const Entry& entry = entries_[taken_++];
+  --entry.slab->waiting;
+  current_ = label_at<Label>(entry.start).of(stored(entry).subspan(sizeof(Label)));
   return &current_;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "perfref/file/sink.h"
 #include "perfref/format/raw_record.h"
 
@@ -21,13 +23,30 @@ class Sorter {
   // Stored in front of a record's bytes, in memory and on disk.
   struct Label {
     u64 time;
-    RawRecord record;
-    size_t size;
+    u64 number;
+    u64 offset;
+    u64 inner_offset;
+    u32 size;
+    u32 part;
+    RecordType type;
+    u16 misc;
+    bool compressed;
+
+    [[nodiscard]] RawRecord of(Bytes bytes) const {
+      return {type, misc, compressed, bytes, number, offset, inner_offset, part};
+    }
+  };
+
+  // A record stays where it was put. A slab is used again once all that it held is taken.
+  struct Slab {
+    Buffer bytes;
+    size_t waiting = 0;
   };
 
   struct Entry {
     u64 time;
-    size_t position;  // In the arena. It also orders equal times, as records arrive by number.
+    const u8* start;
+    Slab* slab;
   };
 
   struct Run {
@@ -39,17 +58,19 @@ class Sorter {
   };
 
   static bool later(const Run& a, const Run& b);
-  [[nodiscard]] Bytes stored(const Entry& entry) const;
+  static Bytes stored(const Entry& entry);
+  void make_room(size_t size);
   void sort();
   void spill();
-  void compact();
+  void forget_taken();
   bool load_head(Run& run);
   const RawRecord* take_from_runs();
 
   size_t budget_;
-  Buffer arena_;
+  std::list<Slab> slabs_;  // The last is being filled.
+  size_t held_ = 0;        // Their capacity.
   Buffer spare_;
-  std::vector<Entry> entries_;
+  std::vector<Entry> entries_;  // Equal times keep the order in which they were added.
   size_t taken_ = 0;
   u64 limit_ = 0;
   RawRecord current_;
