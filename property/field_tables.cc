@@ -108,6 +108,7 @@ class Tabulator {
 
   [[nodiscard]] std::string line() const {
     std::vector<std::string> texts;
+    texts.reserve(fields.size());
     for (const WireField& field : fields) texts.push_back(field.text());
     return fmt::format("{}", fmt::join(texts, ", "));
   }
