@@ -86,6 +86,7 @@ void visit_cpus(const CpuList& cpus, Affinity& affinity, const std::function<voi
 void visit_cpus_at_once(const CpuList& cpus, Affinity& affinity,
                         const std::function<void(size_t)>& work) {
   std::vector<std::jthread> visitors;
+  visitors.reserve(cpus.size());
   for (size_t index = 0; index < cpus.size(); ++index) {
     visitors.emplace_back([&, index] {
       affinity.allow({cpus[index]});

@@ -106,7 +106,7 @@ Descriptor EventSet::negotiate(size_t index, pid_t task, int cpu, int leader) {
     const int error = errno;
     if (descriptor && !settled_[index]) {
       report_concessions(asked, offer, notify_);
-      plan_.events[index] = std::move(offer);
+      plan_.events[index] = offer;
       settled_[index] = true;
     }
     if (descriptor || error == ESRCH) return descriptor;
