@@ -1,4 +1,5 @@
 // Each kind of damage, done to the witness's bytes, and exactly what repair makes of it.
+#include "perfref/file/writer.h"
 #include "repairing.h"
 #include "rule_cases.h"
 
@@ -32,6 +33,19 @@ TEST(Repair, GivesTheWholeRecordsAndFeaturesOfACutAtEveryByte) {
     ASSERT_FALSE(outcome.lossless()) << size;
     ASSERT_EQ(outcome.feature(3).empty(), size < kDataOffset + 4 * kSample + 80 + 68) << size;
   }
+}
+
+TEST(Repair, KnowsAPaddedAttrOfTheTableForTheOneInARecord) {
+  Buffer file;
+  Writer writer([&](auto&) { return memory_sink(file); }, {.order = ByteOrder::little});
+  must(writer.add_event({.size = 96, .sample_type = witness::kIdentifier}, {1}));
+  must(writer.add_event({.type = EventType::tracepoint, .sample_type = witness::kIdentifier}, {2}));
+  must(writer.set_feature(FeatureId::tracing_data, Buffer(8, 1)));
+  const Wire sample = Wire().u64(1).record(9);
+  must(writer.write(as_bytes(sample.bytes())));
+  must(writer.finalize());
+  const u64 data_end = must(Reader::open(as_file(as_text(file)))).container().header.data.end();
+  EXPECT_TRUE(repaired(std::string(as_text(file).substr(0, data_end))).has_records(sample.bytes()));
 }
 
 TEST(Repair, DerivesAnyOneWrongFieldOfTheHeader) {

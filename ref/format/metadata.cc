@@ -101,11 +101,14 @@ FeatureBody Metadata::feature_body(FeatureId id) const {
   return std::move(decoded.body);
 }
 
-// A file that was made from a pipe may hold an event both in its table and in a record.
+// A file that was made from a pipe may hold an event both in its table and in a record. A table
+// pads all of its attrs to one size.
 bool Metadata::is_repeated(const HeaderAttr& declared) const {
   if (layout == Layout::pipe) return false;
   const Event* known = declared.ids.empty() ? events.first() : events.find(declared.ids.front());
-  return known != nullptr && known->attr == declared.attr && known->ids == declared.ids;
+  if (known == nullptr || known->ids != declared.ids) return false;
+  const auto shortest = [](const Attr& attr) { return resized(attr, needed_size(attr)); };
+  return shortest(known->attr) == shortest(declared.attr);
 }
 
 void Metadata::name_events() {
