@@ -299,8 +299,7 @@ TEST(Repair, WritesAValidFileForEveryCaseOfEveryRule) {
       if (!each.trigger.directory.empty()) continue;
       SCOPED_TRACE(each.rule);
       EXPECT_NO_THROW(generator::require_valid_repair(as_bytes(each.trigger.bytes)));
-      // One twin has types that no producer has, and repair takes those for damage.
-      if (!each.twin.directory.empty() || each.rule == "record.framing-lost") continue;
+      if (!each.twin.directory.empty()) continue;
       EXPECT_NO_THROW(generator::require_repair_keeps_meaning(one_file(each.twin.bytes)));
     }
   }

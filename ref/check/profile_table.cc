@@ -122,6 +122,8 @@ constexpr auto kRows = std::to_array<Row>({
   {"record.unaligned",          "..R"},
   {"record.unknown-type",       "RRR", {.to = 63}},
   {"record.unknown-type",       "RRM"},
+  {"record.impossible-type",    "RRR", {.to = 0}},
+  {"record.impossible-type",    "RRM"},
   {"record.old-form",           "..M", kind(65)},
   {"dialect.private",           "RRM", kind(1)},
   {"build-id.size",             "??."},

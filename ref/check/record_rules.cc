@@ -18,6 +18,10 @@ bool is_private(const RawRecord& record) {
 
 u64 kind_of(const RawRecord& record) { return static_cast<u64>(record.type); }
 
+Rule rule_for_unknown(RecordType type) {
+  return is_impossible(type) ? "record.impossible-type"_rule : "record.unknown-type"_rule;
+}
+
 }  // namespace
 
 RecordRules::RecordRules(Inspection& inspection)
@@ -69,22 +73,22 @@ bool RecordRules::check_unusual(const RawRecord& record) {
 // A strange type may be a private record, unless it follows a misfit. A run of them is settled by
 // how it ends: at a known record, or at one that has no size.
 bool RecordRules::check_unknown_type(const RawRecord& record) {
-  constexpr Rule kRule = "record.unknown-type"_rule;
   constexpr size_t kLongestRun = 1024;
-  const auto type = static_cast<u32>(record.type);
-  const bool is_garbage = type == 0 || type > UINT16_MAX;
-  if (is_garbage && suspect_ && (type == 0 || suspect_->rule != kRule)) {
+  const Rule rule = rule_for_unknown(record.type);
+  if (is_impossible(record.type) && suspect_ &&
+      (record.type == RecordType{} || suspect_->rule != rule_for_unknown(suspect_->record.type))) {
     report_framing_lost();
     return false;
   }
   ++report_.records;
-  add(kRule, record,
-      [&] { return inspection_.about(record, "type", fmt::format("type {} is unknown", type)); });
+  add(rule, record, [&] {
+    return inspection_.about(record, "type", fmt::format("type {} is unknown", kind_of(record)));
+  });
   report_.not_checked("the content of unknown records");
-  if (suspect_ && suspect_->is_garbage && suspect_->followers.size() < kLongestRun) {
-    suspect_->followers.push_back(kind_of(record));
+  if (suspect_ && suspect_->is_garbage() && suspect_->followers.size() < kLongestRun) {
+    suspect_->followers.push_back(record.type);
   } else {
-    suspect(kRule, record, is_garbage);
+    suspect(rule, record);
   }
   return true;
 }
@@ -270,23 +274,25 @@ void RecordRules::check_split(const RawRecord& record) {
   }
 }
 
-void RecordRules::suspect(Rule rule, const RawRecord& record, bool is_garbage) {
-  suspect_ = {rule, kind_of(record), record, record.bytes.size(), is_garbage};
+void RecordRules::suspect(Rule rule, const RawRecord& record) {
+  suspect_ = {rule, kind_of(record), record, record.bytes.size()};
 }
 
 void RecordRules::report_framing_lost() {
   report_.retract(suspect_->rule, suspect_->kind);
-  for (const u64 kind : suspect_->followers) report_.retract(suspect_->rule, kind);
+  for (const RecordType type : suspect_->followers) {
+    report_.retract(rule_for_unknown(type), static_cast<u64>(type));
+  }
   report_.add({
       .rule = "record.framing-lost"_rule,
-      .message = suspect_->is_garbage
+      .message = suspect_->is_garbage()
                      ? "these bytes are not a record, and no record follows them"
                      : fmt::format("the record's size of {} suits neither its fields nor what "
                                    "follows it",
                                    suspect_->size),
       .place = inspection_.reader.place_of(suspect_->record),
-      .field = suspect_->is_garbage ? "type" : "size",
-      .cause = suspect_->is_garbage
+      .field = suspect_->is_garbage() ? "type" : "size",
+      .cause = suspect_->is_garbage()
                    ? "Is the size of the record before wrong, or a payload's size, or data.offset?"
                    : "",
   });
@@ -300,8 +306,7 @@ void RecordRules::on_fault(const Finding& fault) {
                             fault.rule == "record.past-section"_rule ||
                             fault.rule == "stream.cut"_rule;
   if (ends_framing && suspect_ &&
-      (suspect_->is_garbage || fault.rule == "record.size"_rule ||
-       suspect_->rule != "record.unknown-type"_rule)) {
+      (fault.rule == "record.size"_rule || suspect_->rule != "record.unknown-type"_rule)) {
     return report_framing_lost();
   }
   if (fault.rule == "record.size"_rule || fault.rule == "record.past-section"_rule) {

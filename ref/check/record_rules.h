@@ -23,10 +23,11 @@ class RecordRules {
   struct Suspect {
     Rule rule;
     u64 kind = 0;      // That the finding was folded under.
-    RawRecord record;  // Only for its place.
+    RawRecord record;  // Only for its type and place.
     size_t size = 0;
-    bool is_garbage = false;
-    std::vector<u64> followers;  // The unknown types that have come since.
+    std::vector<RecordType> followers;  // The unknown types that have come since.
+
+    [[nodiscard]] bool is_garbage() const { return is_impossible(record.type); }
   };
 
   bool check_unusual(const RawRecord& record);
@@ -40,7 +41,7 @@ class RecordRules {
   void check_feature_record(const RawRecord& record);
   void check_split(const RawRecord& record);
   void report_framing_lost();
-  void suspect(Rule rule, const RawRecord& record, bool is_garbage = false);
+  void suspect(Rule rule, const RawRecord& record);
   void add(Rule rule, const RawRecord& record, auto make);
 
   Inspection& inspection_;

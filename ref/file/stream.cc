@@ -125,7 +125,7 @@ void RecordStream::report_cut_record() {
     const Dialect dialect = metadata_->dialect_of(header.type);
     record = fmt::format("a record of type {} and size {}", record_name(header.type, dialect),
                          header.full_size(dialect));
-    if (header.type > RecordType{UINT16_MAX})
+    if (is_impossible(header.type))
       fault.cause = "No record has such a type: is the size of the record before it wrong?";
     fault.field = "size";
     fault.excerpt = Excerpt(start, outer_.position(), offsetof(RecordHeader, size), sizeof(u16));

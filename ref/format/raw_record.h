@@ -24,6 +24,11 @@ constexpr bool is_kernel_record(RecordType type) {
   return type >= RecordType::mmap && type <= RecordType::callchain_deferred;
 }
 
+// No producer has such a type.
+constexpr bool is_impossible(RecordType type) {
+  return type == RecordType{} || type > RecordType{UINT16_MAX};
+}
+
 constexpr bool is_compressed_record(RecordType type) {
   return type == RecordType::compressed || type == RecordType::compressed2;
 }

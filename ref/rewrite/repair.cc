@@ -50,10 +50,7 @@ class Survey final : public RecordConsumer {
 };
 
 bool shows_damage(const Report::Entry& entry) {
-  const Rule rule = entry.finding.rule;
-  return entry.severity == Severity::error || rule == "directory.parts-ignored"_rule ||
-         (rule == "record.unknown-type"_rule &&
-          is_impossible(RecordType{static_cast<u32>(entry.kind)}));
+  return entry.severity == Severity::error || entry.finding.rule == "directory.parts-ignored"_rule;
 }
 
 // The faults that writing the recording again mends by itself.

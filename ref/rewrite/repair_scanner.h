@@ -8,11 +8,6 @@
 
 namespace perfref {
 
-// No producer has such a type.
-constexpr bool is_impossible(RecordType type) {
-  return type == RecordType{} || type > RecordType{UINT16_MAX};
-}
-
 // Whether the bytes start with a header of a known type and a possible size.
 bool opens_known_record(Bytes bytes, const Metadata& metadata);
 
