@@ -11,6 +11,13 @@ Mapping::Mapping(int file, u64 offset, size_t size, int protection) {
   if (start != MAP_FAILED) start_ = {static_cast<u8*>(start), Unmap{size}};
 }
 
+Mapping::Mapping(size_t size) {
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  start_ = {static_cast<u8*>(start), Unmap{size}};
+  madvise(start, size, MADV_HUGEPAGE);
+}
+
 // A fault brings in its neighbours too, which is cheaper than MAP_POPULATE.
 void Mapping::touch() const {
   constexpr size_t kFaultAround = 64 * kKiB;

@@ -10,12 +10,14 @@ namespace perfref {
 
 size_t page_size();
 
-// Owns a shared mapping of a file.
+// Owns a mapping: a shared one of a file, or one of fresh memory.
 class Mapping {
  public:
   Mapping() = default;
   // False if it fails, with the reason in errno.
   Mapping(int file, u64 offset, size_t size, int protection);
+  // In huge pages where the kernel has them, which saves most of the cost of first use.
+  explicit Mapping(size_t size);
 
   // Makes the kernel map the pages now, from the last to the first.
   void touch() const;

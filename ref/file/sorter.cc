@@ -6,6 +6,7 @@ namespace perfref {
 namespace {
 
 constexpr size_t kWindow = 32 * kKiB;
+constexpr size_t kHugePage = 2 * kMiB;
 
 template <class Label>
 Label label_at(const u8* from) {
@@ -27,7 +28,7 @@ Bytes Sorter::stored(const Entry& entry) {
 void Sorter::add(u64 time, const RawRecord& record) {
   if (taken_ != 0) forget_taken();
   const size_t size = sizeof(Label) + record.bytes.size();
-  if (slabs_.empty() || slabs_.back().bytes.size() + size > slabs_.back().bytes.capacity()) {
+  if (slabs_.empty() || slabs_.back().used + size > slabs_.back().memory.bytes().size()) {
     make_room(size);
   }
   const Label label{time,
@@ -40,33 +41,46 @@ void Sorter::add(u64 time, const RawRecord& record) {
                     record.misc,
                     record.compressed};
   Slab& slab = slabs_.back();
-  entries_.push_back({time, slab.bytes.data() + slab.bytes.size(), &slab});
-  append(slab.bytes, {reinterpret_cast<const u8*>(&label), sizeof label});
-  append(slab.bytes, record.bytes);
+  u8* start = &slab.memory.bytes()[slab.used];
+  entries_.push_back({time, start, &slab});
+  std::memcpy(start, &label, sizeof label);
+  std::ranges::copy(record.bytes, start + sizeof label);
+  slab.used += size;
   ++slab.waiting;
 }
 
 // Leaves an empty slab at the end.
 void Sorter::make_room(size_t size) {
-  const size_t capacity = std::max(size, std::min(256 * kKiB, budget_ / 4));
+  const size_t capacity = std::max(size, std::min(kHugePage, budget_ / 4));
   auto slab = std::ranges::find(slabs_, 0U, &Slab::waiting);
   if (slab == slabs_.end() && held_ + capacity > budget_ && !entries_.empty()) {
     spill();
     slab = slabs_.begin();
   }
   if (slab == slabs_.end()) slab = slabs_.emplace(slab);
-  held_ -= slab->bytes.capacity();
-  slab->bytes.clear();
-  slab->bytes.reserve(capacity);
-  held_ += slab->bytes.capacity();
+  if (const size_t had = slab->memory.bytes().size(); had < capacity) {
+    slab->memory = Mapping(capacity);
+    held_ += capacity - had;
+  }
+  slab->used = 0;
   slabs_.splice(slabs_.end(), slabs_, slab);
 }
 
+// Each ring's records are in order already, so this merges neighbouring stretches until one is
+// left.
 void Sorter::sort() {
+  forget_taken();
   const auto earlier = [](const Entry& a, const Entry& b) { return a.time < b.time; };
-  const auto unsorted = entries_.begin() + static_cast<std::ptrdiff_t>(taken_);
-  if (!std::is_sorted(unsorted, entries_.end(), earlier)) {
-    std::stable_sort(unsorted, entries_.end(), earlier);
+  while (!std::ranges::is_sorted(entries_, earlier)) {
+    merged_.resize(entries_.size());
+    auto out = merged_.begin();
+    for (auto first = entries_.begin(); first != entries_.end();) {
+      const auto middle = std::is_sorted_until(first, entries_.end(), earlier);
+      const auto last = std::is_sorted_until(middle, entries_.end(), earlier);
+      out = std::merge(first, middle, middle, last, out, earlier);
+      first = last;
+    }
+    entries_.swap(merged_);
   }
 }
 

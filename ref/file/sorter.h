@@ -39,7 +39,8 @@ class Sorter {
 
   // A record stays where it was put. A slab is used again once all that it held is taken.
   struct Slab {
-    Buffer bytes;
+    Mapping memory;
+    size_t used = 0;
     size_t waiting = 0;
   };
 
@@ -71,6 +72,7 @@ class Sorter {
   size_t held_ = 0;        // Their capacity.
   Buffer spare_;
   std::vector<Entry> entries_;  // Equal times keep the order in which they were added.
+  std::vector<Entry> merged_;
   size_t taken_ = 0;
   u64 limit_ = 0;
   RawRecord current_;

@@ -27,8 +27,8 @@ class Rounds {
 class TimeOrder {
  public:
   struct Options {
-    bool trust_rounds = true;  // If not, nothing with a time comes before all has been read.
-    size_t memory = 16 * kMiB;
+    bool trust_rounds = true;    // If not, nothing with a time comes before all has been read.
+    size_t memory = 128 * kMiB;  // It takes only what two rounds need.
   };
 
   explicit TimeOrder(Reader& reader) : TimeOrder(reader, Options()) {}
