@@ -112,13 +112,13 @@ make_shape() {
 
 bench_shapes() {
   local shape counting command cells
-  heading shape "\`report --stats\`" "\`check\`" "\`stats\`" library "\`cat\`" "in time order" "\`dump\`" "\`convert\`"
+  heading shape "\`report --stats\`" "\`check\`" "\`stats\`" library mapped "\`cat\`" "in time order" "\`dump\`" "\`convert\`"
   for shape in tiny deep stacks branches tasks attrs streams big-endian pipe; do
     make_shape "$shape" "$megabytes"
     [[ $shape == pipe ]] || require_read shape
     counting=$(by_perf 'report --stats -i shape')
     cells=("$(as_time "$counting")")
-    for command in 'perfref check shape' 'perfref stats shape' 'perfref-bench read shape' \
+    for command in 'perfref check shape' 'perfref stats shape' 'perfref-bench '{read,map}' shape' \
       "cat $(find shape -type f -printf '%p ')"; do
       cells+=("$(ratio "$counting" "$(timed "$command")")")
     done

@@ -13,7 +13,8 @@ namespace {
 constexpr const char* kUsage = R"(Usage: perfref-bench COMMAND
   write SHAPE MEGABYTES FILE  makes up a recording
   read FILE                   decodes every record, as a user of the library would
-  sort FILE                   the same, in time order
+  map FILE                    the same, through a mapping
+  sort FILE                   the same as read, in time order
   close                       times the closing of events
   cost PROGRAM [ARG...]       prints its CPU seconds, without its children's, and its peak KiB)";
 
@@ -53,9 +54,11 @@ void run(std::span<char*> args) {
   if (command == "write" && args.size() == 4) {
     return write_shape(args[1], std::strtoull(args[2], nullptr, 10) * 1'000'000, args[3]);
   }
-  if ((command != "read" && command != "sort") || args.size() != 2) fail(kUsageError, kUsage);
-  Reader reader = must(Reader::open(Path(args[1])));
-  if (command == "read") return decode_all(reader, reader);
+  if ((command != "read" && command != "map" && command != "sort") || args.size() != 2)
+    fail(kUsageError, kUsage);
+  const Access access = command == "map" ? Access::mapped : Access::copied;
+  Reader reader = must(Reader::open(open_input(args[1], access)));
+  if (command != "sort") return decode_all(reader, reader);
   TimeOrder sorted(reader);
   decode_all(reader, sorted);
 }

@@ -2,6 +2,7 @@
 
 #include "perfref/base/scanning.h"
 #include "perfref/cli/commands.h"
+#include "perfref/cli/mapped_input.h"
 #include "perfref/cli/terminal.h"
 #include "perfref/text/record_type.h"
 
@@ -35,7 +36,7 @@ int run_dump(const DumpCommand& command) {
     }
     options.types.insert(*type);
   }
-  Result<Reader> reader = Reader::open(command.file);
+  Result<Reader> reader = open_mapped_reader(command.file);
   if (!reader) return complain(reader.error(), command.file);
   const Status status = dump(*reader, options, print);
   return status ? kExitFine : complain(status.error(), command.file);

@@ -18,4 +18,8 @@ Input open_mapped(const std::string& file) {
   return open_input(file, Access::mapped);
 }
 
+Result<Reader> open_mapped_reader(const std::string& file) {
+  return attempt([&] { return must(Reader::open(open_mapped(file))); });
+}
+
 }  // namespace perfref::cli

@@ -85,7 +85,7 @@ std::string as_table(const Reader& reader, const Census& census) {
 }  // namespace
 
 int run_stats(const StatsOptions& options) {
-  Result<Reader> reader = attempt([&] { return must(Reader::open(open_mapped(options.file))); });
+  Result<Reader> reader = open_mapped_reader(options.file);
   if (!reader) return complain(reader.error(), options.file);
   Census census(reader->metadata());
   while (const RawRecord* record = reader->next()) census.count(*record);

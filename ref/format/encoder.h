@@ -97,8 +97,9 @@ class Encoder {
   }
 
   u8* extend(size_t size) {
-    out_->resize(out_->size() + size);
-    return out_->data() + out_->size() - size;
+    const size_t end = out_->size();
+    out_->resize(end + size);
+    return out_->data() + end;
   }
 
   u8* grow(Name name, u64 size) {

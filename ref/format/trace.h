@@ -9,7 +9,7 @@ namespace perfref {
 // Names a field within nested layouts, such as "events[2].attr.size".
 class FieldPath {
  public:
-  void enter(Name name) { steps_.push_back({name, {}}); }
+  void enter(Name name) { steps_.emplace_back().name = name; }
   void at_item(size_t index) { steps_.back().index = index; }
   void leave() { steps_.pop_back(); }
   [[nodiscard]] std::string of(Name name) const;

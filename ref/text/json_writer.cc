@@ -7,11 +7,12 @@
 namespace perfref {
 namespace {
 
-// Stack dumps make this the bulk of some dumps, so each byte is one look-up.
+constexpr char hex_digit(u8 half) { return static_cast<char>(half + (half < 10 ? '0' : 'a' - 10)); }
+
+// An address is too short to gain from vectors, so each of its bytes is one look-up.
 constexpr auto kHexPairs = [] {
-  constexpr std::string_view kDigits = "0123456789abcdef";
   std::array<std::array<char, 2>, 256> pairs{};
-  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = {kDigits[i / 16], kDigits[i % 16]};
+  for (u8 byte = 0; auto& pair : pairs) pair = {hex_digit(byte >> 4), hex_digit(byte++ & 15)};
   return pairs;
 }();
 
@@ -37,11 +38,6 @@ void JsonWriter::end_line() {
   }
   close('}');
   out_[out_.size() - 1] = '\n';
-}
-
-void JsonWriter::close(char bracket) {
-  if (out_[out_.size() - 1] == ',') out_.resize(out_.size() - 1);
-  verbatim({}, {&bracket, 1});
 }
 
 void JsonWriter::verbatim(Name name, std::string_view json) {
@@ -70,16 +66,27 @@ void JsonWriter::field(Name name, double value) {
   }
 }
 
-void JsonWriter::flags(Name name, u64 word, Flags names) {
+// With the leading zeros shifted out, every value takes the same steps.
+[[gnu::flatten]] void JsonWriter::hex(Name name, u64 value) {
+  const int zeros = std::countl_zero(value | 1) / 4;
+  std::array<u8, sizeof value> bytes{};
+  store(bytes.data(), value << 4 * zeros, ByteOrder::big);
+  char* to = put(start(name, 2 * sizeof value + 4), "\"0x");
+  for (const u8 byte : bytes) to = std::copy_n(kHexPairs[byte].begin(), 2, to);
+  finish(put(to - zeros, "\","));
+}
+
+[[gnu::flatten]] void JsonWriter::flags(Name name, u64 word, Flags names) {
   open(name, '[');
   int shift = 0;
   for (const Flag& flag : names) {
+    if (word >> shift == 0) break;
     const u64 value = word >> shift & ((u64{1} << flag.width) - 1);
     shift += flag.width;
     if (value != 0 && flag.width == 1) this->word({}, flag.name);
     if (value != 0 && flag.width > 1) {
       finish(put(put(put(start({}, flag.name.size() + 2), "\""), flag.name), "="));
-      digits<10>({}, "", value, "\"");
+      digits({}, "", value, "\"");
     }
   }
   if (const u64 unnamed = word >> shift << shift; unnamed != 0) hex({}, unnamed);
@@ -88,7 +95,10 @@ void JsonWriter::flags(Name name, u64 word, Flags names) {
 
 void JsonWriter::bytes(Name name, Bytes value, Extent /*extent*/) {
   char* to = put(start(name, 2 * value.size() + 2), "\"");
-  for (const u8 byte : value) to = std::copy_n(kHexPairs[byte].begin(), 2, to);
+  for (const u8 byte : value) {
+    *to++ = hex_digit(byte >> 4);
+    *to++ = hex_digit(byte & 15);
+  }
   finish(put(to, "\","));
 }
 

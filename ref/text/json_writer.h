@@ -25,7 +25,7 @@ class JsonWriter {
 
   // For keys that are not fields. The word must need no escaping.
   void word(Name name, Name value);
-  void number(Name name, u64 value) { digits<10>(name, "", value, ""); }
+  void number(Name name, u64 value) { digits(name, "", value, ""); }
   void numbers(Name name, std::span<const u64> values);
   void mark(Name name, bool is_set);
 
@@ -35,15 +35,15 @@ class JsonWriter {
     if constexpr (std::is_enum_v<T>) {
       number(name, static_cast<u64>(value));
     } else if constexpr (sizeof value == 8) {
-      digits<10>(name, "\"", value, "\"");
+      digits(name, "\"", value, "\"");
     } else {
-      digits<10>(name, "", value, "");
+      digits(name, "", value, "");
     }
   }
   void field(Name name, FeatureId id) { word(name, feature_name(id, context.dialect)); }
   void field(Name name, double value);
 
-  void hex(Name name, u64 value) { digits<16>(name, "\"0x", value, "\""); }
+  void hex(Name name, u64 value);
   void flags(Name name, u64 word, Flags names);
   void bitfield(Name name, u64 word, Flags fields) { flags(name, word, fields); }
   static u64 count(Name /*name*/, auto /*width*/, u64 number) { return number; }
@@ -105,15 +105,21 @@ class JsonWriter {
 
   void finish(const char* end) { out_.resize(static_cast<size_t>(end - out_.data())); }
 
-  template <int Base>
   [[gnu::flatten]] void digits(Name name, Name before, auto value, Name after) {
     constexpr size_t kLongest = 20;
     char* to = put(start(name, before.size() + kLongest + after.size()), before);
-    finish(put(put(std::to_chars(to, to + kLongest, value, Base).ptr, after), ","));
+    finish(put(put(std::to_chars(to, to + kLongest, value).ptr, after), ","));
   }
 
-  void open(Name name, char bracket) { finish(put(start(name, 1), {&bracket, 1})); }
-  void close(char bracket);
+  [[gnu::always_inline]] void open(Name name, char bracket) {
+    finish(put(start(name, 1), {&bracket, 1}));
+  }
+
+  [[gnu::always_inline]] void close(char bracket) {
+    char* to = start({}, 1);
+    finish(put(put(to[-1] == ',' ? to - 1 : to, {&bracket, 1}), ","));
+  }
+
   void verbatim(Name name, std::string_view json);
 
   Detail detail_;
