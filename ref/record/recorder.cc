@@ -86,6 +86,14 @@ class Recorder {
       events_->open({options_->system_wide() ? EventSet::kEveryTask : workload_->pid()});
     }
     events_->map_rings(options_->ring_size);
+    if (options_->system_wide()) discard_early_records();
+  }
+
+  // The rings came into use one by one, so they may hold half of an exec. A reader would let that
+  // override the whole truth, which /proc is about to tell.
+  void discard_early_records() {
+    Buffer early;
+    for (size_t ring = 0; ring < events_->cpus().size(); ++ring) events_->ring(ring).take(early);
   }
 
   void set_feature(Feature feature) {

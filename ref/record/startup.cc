@@ -152,12 +152,15 @@ void StartupRecords::add_mappings(pid_t pid, bool data_mappings) {
 }
 
 // The process may be in a container, where the name means another file than it does here.
-const Buffer& StartupRecords::build_id_of(const Mmap2& mapping, const Path& task) {
-  const auto [known, is_new] = build_ids_.try_emplace({mapping.maj, mapping.min, mapping.ino});
-  if (is_new && mapping.ino != 0) {
-    known->second = build_id_of_elf(task / ("root" + mapping.map.filename.value));
-  }
-  return known->second;
+Buffer StartupRecords::build_id_of(const Mmap2& mapping, const Path& task) {
+  if (mapping.ino == 0) return {};
+  const std::tuple file(mapping.maj, mapping.min, mapping.ino);
+  if (const auto known = build_ids_.find(file); known != build_ids_.end()) return known->second;
+  Buffer id = build_id_of_elf(task / ("root" + mapping.map.filename.value));
+  // A process that has just ended says nothing about the others that map the same file.
+  std::error_code gone;
+  if (!id.empty() || exists(task / "root", gone)) build_ids_[file] = id;
+  return id;
 }
 
 }  // namespace perfref

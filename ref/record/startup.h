@@ -24,7 +24,7 @@ class StartupRecords {
   void add_mapping(Mmap2 mapping, u16 misc, Buffer build_id);
   void add_threads(pid_t pid);
   void add_mappings(pid_t pid, bool data_mappings);
-  const Buffer& build_id_of(const Mmap2& mapping, const Path& task);
+  Buffer build_id_of(const Mmap2& mapping, const Path& task);
 
   Context context_;
   Buffer bytes_;
