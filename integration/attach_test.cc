@@ -32,11 +32,9 @@ TEST_F(Attach, ToAProcessTakesItsThreadsAndMappings) {
   record(workload, {"-p", fmt::format("{0}\n{0}", workload.pid())});
   EXPECT_EQ(recording.contents().arena_offsets, page_offsets(200));
   recording.expect_every_perf_agrees();
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"script", "-F", "comm,ip,sym"}).out,
-                testing::ContainsRegex("perfref-workloa +[0-9a-f]+ workload_touch"))
-        << perf;
-  }
+  recording.expect_every_perf_prints(
+      {"script", "-F", "comm,ip,sym"},
+      testing::ContainsRegex("perfref-workloa +[0-9a-f]+ workload_touch"));
 }
 
 TEST_F(Attach, ToAThreadTakesNoOther) {

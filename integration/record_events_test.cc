@@ -48,9 +48,7 @@ TEST_P(RecordTracepoints, NeedNoRepairAfterKill9) {
   ASSERT_TRUE(eventually([&] { return recording.contents().samples.size() == 1; }));
   kill(recorder.pid(), SIGKILL);
   recorder.wait();
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"script"}).out, ContainsRegex("fd(=|: 0x0*)2")) << perf;
-  }
+  recording.expect_every_perf_prints({"script"}, ContainsRegex("fd(=|: 0x0*)2"));
 }
 
 class RecordEvents : public testing::Test {
@@ -83,11 +81,8 @@ TEST_F(RecordEvents, SampleEachMemberOfAGroup) {
                  {kWorkload, "touch", "40"});
   EXPECT_EQ(recording.contents().arena_offsets.size(), 80U);
   recording.expect_every_perf_agrees();
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"report", "--header-only"}).out,
-                HasSubstr("group: both{page-faults,minor-faults}"))
-        << perf;
-  }
+  recording.expect_every_perf_prints({"report", "--header-only"},
+                                     HasSubstr("group: both{page-faults,minor-faults}"));
 }
 
 TEST_F(RecordEvents, GiveALeadersSamplesTheCountsOfItsGroup) {
@@ -107,22 +102,16 @@ TEST_F(RecordEvents, TakeTheirTimesFromTheChosenClock) {
   recording.make(every_fault() + Args{"-k", "CLOCK_REALTIME"}, {"true"});
   const std::chrono::nanoseconds first(recording.contents().first_time);
   EXPECT_TRUE(before < first && first < now());
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"report", "--header-only"}).out,
-                ContainsRegex("clockid: realtime.*reference time: 2"))
-        << perf;
-  }
+  recording.expect_every_perf_prints({"report", "--header-only"},
+                                     ContainsRegex("clockid: realtime.*reference time: 2"));
 }
 
 TEST_F(RecordEvents, IncludeSwitchesCpusAndWeights) {
   recording.make(every_fault() + Args{"--switch-events", "--sample-cpu", "-W"}, {"sleep", "0.01"});
   EXPECT_THAT(dump("SAMPLE"), ContainsRegex("\"cpu\":[0-9].*\"weight\":"));
   recording.expect_every_perf_agrees();
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"script", "--show-switch-events"}).out,
-                HasSubstr("PERF_RECORD_SWITCH OUT"))
-        << perf;
-  }
+  recording.expect_every_perf_prints({"script", "--show-switch-events"},
+                                     HasSubstr("PERF_RECORD_SWITCH OUT"));
 }
 
 // The children's forks, mappings and exits are lost too, and must not pass for samples.
@@ -139,11 +128,9 @@ TEST_F(RecordEvents, AreEachWrittenOrDeclaredLost) {
   EXPECT_THAT(outcome.err, HasSubstr(fmt::format(" samples, {} lost", contents.lost_samples)));
   EXPECT_THAT(outcome.err, HasSubstr(fmt::format("lost {} records of tasks",
                                                  contents.lost - contents.lost_samples)));
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"report", "--stdio"}).out,
-                HasSubstr(fmt::format("Total Lost Samples: {}\n", contents.lost_samples)))
-        << perf;
-  }
+  recording.expect_every_perf_prints(
+      {"report", "--stdio"},
+      HasSubstr(fmt::format("Total Lost Samples: {}\n", contents.lost_samples)));
 }
 
 }  // namespace

@@ -106,11 +106,7 @@ TEST_F(RecordFile, LetsPerfNameKernelSymbols) {
   SKIP_WITHOUT_PERF();
   const Outcome outcome = recording.make({"-e", "cs:k", "-c", "1"}, {"sleep", "0.01"});
   if (outcome.err.find("kptr_restrict") != std::string::npos) GTEST_SKIP() << outcome.err;
-  for (const std::string& perf : perfs()) {
-    EXPECT_THAT(recording.read_with(perf, {"report", "--stdio"}).out,
-                ContainsRegex(R"(\[k\] [a-z_]*sched)"))
-        << perf;
-  }
+  recording.expect_every_perf_prints({"report", "--stdio"}, ContainsRegex(R"(\[k\] [a-z_]*sched)"));
 }
 
 TEST_F(RecordFile, FillsInTheHeader) {
@@ -132,15 +128,17 @@ TEST_F(RecordFile, NamesTheCodeOfATaskThatWasRunningAlready) {
   SKIP_UNLESS_RECORDABLE(Needs::every_task);
   SKIP_WITHOUT_PERF();
   const Process earlier({kWorkload, "spin", "60000"});
-  const Path program = fmt::format("/proc/{}/exe", earlier.pid());
-  ASSERT_TRUE(eventually([&] { return equivalent(program, kWorkload); }));
+  // Its start can take long on a busy machine, and the loader has no symbols.
+  clockid_t clock = 0;
+  ASSERT_EQ(clock_getcpuclockid(earlier.pid(), &clock), 0);
+  ASSERT_TRUE(eventually([&] {
+    timespec used{};
+    return clock_gettime(clock, &used) == 0 && (used.tv_sec > 0 || used.tv_nsec > 100'000'000);
+  }));
   recording.make({"-a", "-z", "-d", "-e", "cpu-clock"}, {kWorkload, "spin", "200"});
-  for (const std::string& perf : perfs()) {
-    const Args args = {"script", "-F", "comm,ip,sym", "--pid", std::to_string(earlier.pid())};
-    EXPECT_THAT(recording.read_with(perf, args).out,
-                ContainsRegex("perfref-workloa +[0-9a-f]+ workload_spin"))
-        << perf;
-  }
+  recording.expect_every_perf_prints(
+      {"script", "-F", "comm,ip,sym", "--pid", std::to_string(earlier.pid())},
+      ContainsRegex("perfref-workloa +[0-9a-f]+ workload_spin"));
 }
 
 TEST_F(RecordFile, SamplesOnlyTheChosenCpuButTracksAll) {

@@ -133,6 +133,11 @@ Outcome Recording::read_with(const std::string& perf, const Args& args) const {
   return run(Args{perf} + args + Args{"-i", "-"}, {.input = path(), .piped = true});
 }
 
+void Recording::expect_every_perf_prints(const Args& args,
+                                         const testing::Matcher<std::string>& text) const {
+  for (const std::string& perf : perfs()) EXPECT_THAT(read_with(perf, args).out, text) << perf;
+}
+
 // perf often exits with 0 after it has given up, so only its output counts.
 void Recording::expect_same_samples_from(const Args& programs) const {
   const Contents ours = contents();

@@ -59,6 +59,7 @@ class Recording {
   // Records, and expects success and a valid recording.
   Outcome make(const Args& flags, const Args& command) const;
   void expect_valid() const;
+  void expect_every_perf_prints(const Args& args, const testing::Matcher<std::string>& text) const;
 
   // These need the fields of `every_fault`.
   void expect_same_samples_from(const Args& programs) const;

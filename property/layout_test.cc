@@ -105,6 +105,14 @@ class Layouts : public testing::TestWithParam<Order> {
             .stack_user = 16,
             .regs_intr = 0b110000};
   }
+
+  // Adds an event that has every field, and returns a sample of it.
+  static Wire declare_full_sample(Metadata& metadata) {
+    const witness::Event described = rich_event(kAllSampleFields);
+    metadata.order = byte_order(order());
+    metadata.add_event(event_of(described).attr, {});
+    return witness::sample_example(order(), described).record(9);
+  }
 };
 
 INSTANTIATE_TEST_SUITE_P(Order, Layouts, testing::ValuesIn(kOrders), [](const auto& test) {
@@ -161,11 +169,8 @@ TEST_P(Layouts, EveryReadFormat) {
 
 // Samples have a decoder of their own, and callers know its fields as members, not by name.
 TEST_P(Layouts, TheFastDecoderFillsTheRightMembers) {
-  const witness::Event described = rich_event(kAllSampleFields);
-  const Wire wire = witness::sample_example(order(), described).record(9);
   Metadata metadata;
-  metadata.order = byte_order(order());
-  metadata.add_event(event_of(described).attr, {});
+  const Wire wire = declare_full_sample(metadata);
   const RawRecord raw{.type = RecordType::sample, .bytes = as_bytes(wire.bytes())};
   RecordDecoder decoder(metadata);
   Record* record = decoder.decode(raw);
@@ -200,11 +205,8 @@ TEST_P(Layouts, AMappingFillsTheRightMembers) {
 }
 
 TEST_P(Layouts, SkippingBranchesFindsTheFieldsAfterThem) {
-  const witness::Event described = rich_event(kAllSampleFields);
-  const Wire wire = witness::sample_example(order(), described).record(9);
   Metadata metadata;
-  metadata.order = byte_order(order());
-  metadata.add_event(event_of(described).attr, {});
+  const Wire wire = declare_full_sample(metadata);
   RecordDecoder decoder(metadata, RecordDecoder::Branches::skipped);
   const Record* record =
       decoder.decode({.type = RecordType::sample, .bytes = as_bytes(wire.bytes())});
