@@ -55,6 +55,18 @@ TEST_F(Attach, CountsEachEventOnceWhileThreadsComeAndGo) {
   }
 }
 
+TEST_F(Attach, DescribesTheChildrenThatAreBornMeanwhile) {
+  const Process workload({kWorkload, "brood", "100"});
+  ASSERT_TRUE(becomes_ready(workload));
+  recording.make(every_fault() + Args{"-p", std::to_string(workload.pid())}, {"sleep", "0.3"});
+  EXPECT_THAT(run({kPerfref, "check", recording.path()}).out,
+              testing::Not(testing::HasSubstr("map.missing")));
+  // perf calls a task that it does not know ":PID".
+  recording.expect_every_perf_prints(
+      {"script", "-F", "comm"},
+      testing::AllOf(testing::HasSubstr("perfref-workloa"), testing::Not(testing::HasSubstr(":"))));
+}
+
 TEST_F(Attach, LastsAsLongAsTheCommandAndLeavesTheTaskRunning) {
   const Process workload({kWorkload, "spin", "60000"});
   recording.make({"-e", "cpu-clock:u", "-p", std::to_string(workload.pid())}, {"sleep", "0.2"});

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 #include <thread>
 
@@ -50,6 +51,23 @@ void attach(EventSet& events, const RecordOptions& options) {
     // A thread inherits its events a moment before it is listed.
     tasks.empty() ? std::this_thread::sleep_for(kTimeToBeBorn) : events.open(tasks);
   }
+}
+
+void add_newborn(std::vector<pid_t>& processes, const std::vector<pid_t>& earlier) {
+  std::multimap<pid_t, pid_t> children;
+  for (const pid_t process : tasks_in("/proc")) {
+    if (!std::ranges::binary_search(earlier, process))
+      children.emplace(parent_of(process), process);
+  }
+  for (size_t next = 0; next < processes.size(); ++next) {
+    while (const auto child = children.extract(processes[next]))
+      processes.push_back(child.mapped());
+  }
+}
+
+pid_t parent_of(pid_t process) {
+  const std::string parent = field_of(fmt::format("/proc/{}/status", process), "PPid");
+  return static_cast<pid_t>(parse_number(parent).value_or(0));
 }
 
 TwinFilter::TwinFilter(const std::vector<Event>& events,

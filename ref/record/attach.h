@@ -18,6 +18,13 @@ std::vector<pid_t> attached_processes(const RecordOptions& options);
 // Opens the events for all of their threads that are wanted. Throws a Failure.
 void attach(EventSet& events, const RecordOptions& options);
 
+// Adds the descendants of these processes that are not among `earlier`, which is sorted. One that
+// was born while attaching has inherited the events, but no ring was there to take its FORK.
+void add_newborn(std::vector<pid_t>& processes, const std::vector<pid_t>& earlier);
+
+// 0 if the process has ended.
+pid_t parent_of(pid_t process);
+
 // For the records of one ring.
 class TwinFilter {
  public:

@@ -23,13 +23,13 @@ class Recorder {
 
   RecordSummary run() {
     EventPlan plan = plan_events(*options_, sources_, online_);
-    const std::vector<pid_t> attached = attached_processes(*options_);
+    running_ = attached_processes(*options_);
     open_output();
     if (options_->directory) trimmer_.emplace(staged_->main_file().parent_path());
     if (!options_->command.empty()) workload_.emplace(options_->command, to_stdout());
     signals_.emplace();
     open_events(std::move(plan));
-    write_front(attached);
+    write_front();
 
     Outlet outlet(*writer_, events_->cpus().size(), options_->directory);
     Drain drain(*events_, outlet, *options_);
@@ -81,12 +81,16 @@ class Recorder {
   void open_events(EventPlan plan) {
     events_.emplace(std::move(plan), options_->notify);
     if (options_->attaches()) {
+      const std::vector<pid_t> earlier = tasks_in("/proc");
       attach(*events_, *options_);
-    } else {
-      events_->open({options_->system_wide() ? EventSet::kEveryTask : workload_->pid()});
+      events_->map_rings(options_->ring_size);
+      return add_newborn(running_, earlier);
     }
+    events_->open({options_->system_wide() ? EventSet::kEveryTask : workload_->pid()});
     events_->map_rings(options_->ring_size);
-    if (options_->system_wide()) discard_early_records();
+    if (!options_->system_wide()) return;
+    discard_early_records();
+    running_ = tasks_in("/proc");
   }
 
   // The rings came into use one by one, so they may hold half of an exec. A reader would let that
@@ -107,7 +111,7 @@ class Recorder {
   }
 
   // Everything that comes before the first sample.
-  void write_front(const std::vector<pid_t>& attached) {
+  void write_front() {
     for (const Event& event : events_->events()) must(writer_->add_event(event.attr, event.ids));
     for (Feature& feature : host_features(sources_)) set_feature(std::move(feature));
     const std::vector<std::string>& words = options_->command_line;
@@ -117,13 +121,13 @@ class Recorder {
       set_feature(std::move(feature));
     }
     if (!is_pipe()) set_feature({FeatureId::sample_time, SampleTime()});
-    must(writer_->write_through(startup_records(attached).bytes()));
+    must(writer_->write_through(startup_records().bytes()));
     if (!options_->directory) return;
     for (size_t ring = 0; ring < events_->cpus().size(); ++ring) must(writer_->add_part());
     must(writer_->seal());
   }
 
-  [[nodiscard]] StartupRecords startup_records(const std::vector<pid_t>& attached) const {
+  [[nodiscard]] StartupRecords startup_records() const {
     StartupRecords records(events_->events().front());
     bool samples_kernel = false;
     bool data_mappings = false;
@@ -136,9 +140,7 @@ class Recorder {
     }
     if (samples_kernel) records.add_kernel(options_->notify);
     if (options_->samples_command()) records.add_name(workload_->pid(), workload_->pid());
-    for (const pid_t process : options_->system_wide() ? tasks_in("/proc") : attached) {
-      records.add_process(process, data_mappings);
-    }
+    for (const pid_t process : running_) records.add_process(process, data_mappings);
     records.add(RecordType::finished_init, 0, Empty());
     return records;
   }
@@ -199,6 +201,7 @@ class Recorder {
   const RecordOptions* options_;
   EventSources sources_;
   CpuList online_ = online_cpus();
+  std::vector<pid_t> running_;  // The processes that may be sampled, and have started already.
   std::optional<Signals> signals_;
   Descriptor stream_;
   std::optional<StagedOutput> staged_;

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "perfref/base/scanning.h"
+#include "perfref/record/attach.h"
 #include "perfref/record/build_id.h"
 
 namespace perfref {
@@ -70,11 +71,6 @@ Mmap2 parse_mapping(pid_t pid, std::string_view line) {
   const std::string_view name = trimmed(line);
   mapping.map.filename = name.empty() ? "//anon" : std::string(name.substr(0, PATH_MAX - 1));
   return mapping;
-}
-
-pid_t parent_of(pid_t pid) {
-  const std::string status = field_of(fmt::format("/proc/{}/status", pid), "PPid");
-  return static_cast<pid_t>(parse_number(status).value_or(0));
 }
 
 }  // namespace

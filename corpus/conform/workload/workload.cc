@@ -265,6 +265,17 @@ void relay(size_t pages) {
   while (true) pause();
 }
 
+void brood(size_t milliseconds) {
+  map_arena(1);
+  std::signal(SIGCHLD, SIG_IGN);
+  for (get_ready(); !told_to_go; usleep(1000)) {
+    if (fork() != 0) continue;
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    visit(0, 1);
+    _exit(0);
+  }
+}
+
 void linger(size_t pages) {
   pinned(pages);
   std::fprintf(stderr, "ready\n");
@@ -300,6 +311,8 @@ constexpr auto kModes = std::to_array<Mode>({
     {"stubborn", stubborn, "lingers, and ignores SIGINT and SIGTERM"},
     {"pair", pair, "says \"ready\"; after SIGUSR1, two threads each write to half of N pages"},
     {"relay", relay, "the same, by threads that each start another and end, all the time"},
+    {"brood", brood,
+     "says \"ready\"; until SIGUSR1, starts children that write to a page after N ms"},
     {"loop", workload_loop, "runs N turns of a loop of two instructions"},
     {"calls", calls, "calls getppid N times"},
     {"store", store, "writes N times to one byte"},
