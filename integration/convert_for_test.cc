@@ -136,6 +136,17 @@ TEST_F(ConvertFor, RefusesToLoseDeferredFrames) {
   EXPECT_THAT(attempt(kChains + pairs).out, HasSubstr("changed  135 samples joined"));
 }
 
+TEST_F(ConvertFor, AlignsARecordWithoutMakingAFieldOfItsSpareBytes) {
+  const std::string dump = converted(kChains + R"(
+      {"type":"TIME_CONV","time_zero":"5","short_form":true,"extra":"fe"}
+      {"type":"COMM","comm":"a","extra":"010203040506070809","sample_id":{"pid":7,"tid":8}})",
+                                     {}, "perf-7.3");
+  EXPECT_THAT(dump,
+              AllOf(HasSubstr(R"("time_zero":"5","short_form":true})"),
+                    HasSubstr(R"("extra":"0102030405060708","sample_id":{"pid":7,"tid":8})")));
+  EXPECT_THAT(account_, HasSubstr("2 records cut to a multiple of 8"));
+}
+
 TEST_F(ConvertFor, ShrinksAttrsWhereverTheyOccur) {
   const std::string described = feature(
       "EVENT_DESC",
@@ -191,14 +202,14 @@ TEST_F(ConvertFor, GivesAnEarlyMappingItsProtection) {
 TEST_F(ConvertFor, LeavesOutRecordsThatItCannotMend) {
   const std::string longest =
       R"({"type":"MMAP2","len":1,"no_prot":true,"filename":"/)" + repeated("a", 65460) + "\"}";
-  converted(attr() + kSample + longest + R"({"type":"FINISHED_INIT","extra":")" +
-            repeated("00", 65525) + R"("}
+  converted(attr() + kSample + longest + R"({"type":"CPU_MAP","extra":"","cpus":[)" +
+            repeated("0,", 32758) + R"(0]}
       {"type":"LOST","opaque":true}{"type":"COMM","opaque":true,"data":"00000000000000006161616161616161"})");
   EXPECT_THAT(
       account_,
-      AllOf(HasSubstr("MMAP2 that perf 6.1 does not read"),
-            HasSubstr("FINISHED_INIT that has no room"), HasSubstr("LOST whose fields do not fit"),
-            HasSubstr("COMM whose fields"), HasSubstr("kept     1 sample in 1 record")));
+      AllOf(HasSubstr("MMAP2 that perf 6.1 does not read"), HasSubstr("CPU_MAP that has no room"),
+            HasSubstr("LOST whose fields do not fit"), HasSubstr("COMM whose fields"),
+            HasSubstr("kept     1 sample in 1 record")));
 }
 
 TEST_F(ConvertFor, LeavesOutAnUpdateToNoEvent) {

@@ -44,9 +44,9 @@ class RecordFitting final : public Stage {
       return pass(*record, context, raw);
     }
     if (raw.bytes.size() % 8 == 0) return next().add_record(raw);
-    pass_padded(raw, record->has_trailer(context) && !trailer_follows_body(raw.type)
-                         ? context.event->trailer_size
-                         : 0);
+    const bool trailer_is_last = record->has_trailer(context) && !trailer_follows_body(raw.type);
+    pass_aligned(raw, record->extra.value_or(Bytes()).size(),
+                 trailer_is_last ? context.event->trailer_size : 0);
   }
 
   // CALLCHAIN_DEFERRED has a stage of its own.
@@ -115,28 +115,34 @@ class RecordFitting final : public Stage {
     return index.entries.size() != kept.entries.size();
   }
 
-  void pass_padded(RawRecord record, size_t trailer_size) {
-    const size_t size = round_up(record.bytes.size(), 8);
+  // Spare bytes are cut in place of padded, since a whole word of them could pass for a field.
+  void pass_aligned(RawRecord record, size_t spare, size_t trailer_size) {
+    const size_t odd = record.bytes.size() % 8;
+    const size_t size = record.bytes.size() - odd + (spare >= odd ? 0 : 8);
     if (size > RecordHeader::kLargestRecord) return drop(record, "that has no room for padding");
-    padded_.assign(record.bytes.begin(), record.bytes.end());
-    padded_.insert(padded_.end() - static_cast<std::ptrdiff_t>(trailer_size), size - padded_.size(),
-                   0);
-    store(&padded_[offsetof(RecordHeader, size)], static_cast<u16>(size), metadata().order);
-    record.bytes = padded_;
+    aligned_.assign(record.bytes.begin(),
+                    record.bytes.end() - static_cast<std::ptrdiff_t>(trailer_size));
+    aligned_.resize(size - trailer_size);
+    append(aligned_, record.bytes.last(trailer_size));
+    store(&aligned_[offsetof(RecordHeader, size)], static_cast<u16>(size), metadata().order);
+    record.bytes = aligned_;
     next().add_record(record);
-    ++padded_records_;
+    ++(spare >= odd ? cut_records_ : padded_records_);
   }
 
   void on_finish() override {
     ledger().count(Effect::changed, padded_records_, "record", "padded to a multiple of 8 bytes");
+    ledger().count(Effect::changed, cut_records_, "record",
+                   "cut to a multiple of 8 bytes, after the last field");
   }
 
   const Profile& reader_;
   std::string unreadable_;
   RecordDecoder decoder_{metadata()};
   bool trace_is_readable_ = false;
-  Buffer padded_;
+  Buffer aligned_;
   u64 padded_records_ = 0;
+  u64 cut_records_ = 0;
 };
 
 }  // namespace
