@@ -61,6 +61,10 @@ class Destination final : public Stage {
 
   void on_feature(FeatureId id, Buffer section) override {
     if (id == FeatureId::auxtrace) return;
+    if (id == FeatureId::version && metadata().dialect == Dialect::simpleperf &&
+        !is(Layout::pipe)) {
+      return drop(id, "that would make readers take simpleperf's records for perf's");
+    }
     if (id == FeatureId::group_desc && !is(Layout::pipe)) weigh_groups(section);
     const bool has_own_records = id == FeatureId::tracing_data ||
                                  (id == FeatureId::build_id && metadata().feature<BuildIds>(id));

@@ -31,6 +31,7 @@ class Simpleperf final : public Stage {
   [[nodiscard]] bool applies() const { return metadata().dialect == Dialect::simpleperf; }
 
   void on_form(Form form) override {
+    leave_dialect();
     if (applies()) form.dialect = Dialect::perf;
     next().set_form(std::move(form));
   }

@@ -63,13 +63,27 @@ void Stage::pass(Feature feature, const Context& context) {
   next_->add_feature(id, must(encode_feature(std::move(feature), context)));
 }
 
+// What is dropped may be all that tells a reader to take the rest for simpleperf's.
+void Stage::show_dialect() {
+  if (metadata_.dialect != Dialect::simpleperf || next_ == nullptr) return;
+  if (!std::exchange(must_show_dialect_, false)) return;
+  for (const auto& [id, section] : next_->metadata_.features()) {
+    if (simpleperf::is_signature(static_cast<u64>(id), section, next_->metadata_.order)) return;
+  }
+  pass({FeatureId{simpleperf::kMetaInfoFeature},
+        simpleperf::MetaInfo{{{"simpleperf_version", "unknown"}}}},
+       metadata_.context());
+}
+
 void Stage::drop(const RawRecord& record, const std::string& why) {
   if (record.type == RecordType::sample) return ledger_->count(Effect::harmed, 1, "sample", why);
+  show_dialect();
   ledger_->count(Effect::dropped, 1, "record",
                  fmt::format("of type {} {}", record_name(record.type, metadata_.dialect), why));
 }
 
 void Stage::drop(FeatureId id, const std::string& why) {
+  show_dialect();
   ledger_->note(Effect::dropped,
                 fmt::format("feature {} {}", feature_name(id, metadata_.dialect), why));
 }

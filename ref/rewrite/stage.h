@@ -72,6 +72,9 @@ class Stage {
   void drop(const RawRecord& record, const std::string& why);
   void drop(FeatureId id, const std::string& why);
 
+  // For the stage that makes a recording perf's own.
+  void leave_dialect() { must_show_dialect_ = false; }
+
   // Of all that this stage has been given, up to and including the present call.
   [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] Stage& next() const { return *next_; }
@@ -80,6 +83,7 @@ class Stage {
  private:
   virtual void on_payload(Bytes piece) { next_->add_payload(piece); }
   void start();
+  void show_dialect();
   void prepare_for(const RawRecord& record);
 
   Metadata metadata_;
@@ -87,6 +91,7 @@ class Stage {
   Ledger* ledger_ = nullptr;
   Buffer encoded_;
   bool started_ = false;
+  bool must_show_dialect_ = true;
   bool awaits_payload_ = false;
 };
 
