@@ -248,6 +248,13 @@ TEST(Repair, TakesNoCopiesInAStackDumpForRecords) {
   EXPECT_TRUE(repaired(pipe.substr(0, pipe.size() - 9)).has_records(outer.bytes()));
 }
 
+TEST(Repair, FindsTheSamplesBehindNoiseThatPassesForANewType) {
+  const Wire noise = Wire().raw("hello").raw(run(3, 8)).record(21849);
+  const std::string pipe =
+      one_event().add(Wire().raw(run(0, 3))).add(noise).add(Wire().raw(run(8, 9))).pipe();
+  EXPECT_TRUE(repaired(pipe).has_records(run(0, 9)));
+}
+
 TEST(Repair, KeepsANewTypeAndDropsAnImpossibleOne) {
   const std::string novel = noise_records(2, 24).bytes();
   const Outcome outcome =

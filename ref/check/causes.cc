@@ -18,6 +18,17 @@ std::string question(std::string_view part, bool in_attr) {
                  : fmt::format("Is {} missing from the attr?", part);
 }
 
+// Of a known record that the bytes start with, and hold all of.
+std::optional<RecordHeader> known_header(Bytes bytes, const Context& context) {
+  if (bytes.size() < RecordHeader::kSize) return std::nullopt;
+  const RecordHeader header = read_header(bytes, context.order);
+  if (header.size < RecordHeader::kSize || header.size > bytes.size() ||
+      record_kinds(context.dialect).by_id(header.type) == nullptr) {
+    return std::nullopt;
+  }
+  return header;
+}
+
 }  // namespace
 
 std::string guess_misfit(const RawRecord& record, const Context& context) {
@@ -70,15 +81,21 @@ bool is_explained(const RawRecord& record, Bytes extra, const Metadata& metadata
 
 bool are_whole_records(Bytes bytes, const Context& context) {
   if (bytes.empty()) return false;
-  while (bytes.size() >= RecordHeader::kSize) {
-    const RecordHeader header = read_header(bytes, context.order);
-    if (record_kinds(context.dialect).by_id(header.type) == nullptr ||
-        header.size < RecordHeader::kSize || header.size > bytes.size()) {
-      return false;
-    }
-    bytes = bytes.subspan(header.size);
-  }
+  while (const auto header = known_header(bytes, context)) bytes = bytes.subspan(header->size);
   return bytes.empty();
+}
+
+bool ends_in_samples(Bytes bytes, const Context& context) {
+  // For each place, the samples in the run from there to the end, or -1 if there is no such run.
+  std::vector<int> samples(bytes.size(), -1);
+  samples.push_back(0);
+  for (size_t at = bytes.size(); at-- != 0;) {
+    const auto header = known_header(bytes.subspan(at), context);
+    if (!header || samples[at + header->size] < 0) continue;
+    samples[at] = samples[at + header->size] + (header->type == RecordType::sample ? 1 : 0);
+    if (samples[at] == 2) return true;
+  }
+  return false;
 }
 
 }  // namespace perfref

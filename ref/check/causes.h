@@ -14,4 +14,7 @@ bool is_explained(const RawRecord& record, Bytes extra, const Metadata& metadata
 // Whether these bytes are a run of known records, and nothing else.
 bool are_whole_records(Bytes bytes, const Context& context);
 
+// Whether these bytes end in a run of known records, of which at least two are samples.
+bool ends_in_samples(Bytes bytes, const Context& context);
+
 }  // namespace perfref

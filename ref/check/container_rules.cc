@@ -94,6 +94,18 @@ void check_header(const Container& container, const Metadata& metadata, Report& 
   }
 }
 
+void check_part_numbers(const std::vector<Input::Part>& parts, Report& report) {
+  for (size_t number = 0; number < parts.size(); ++number) {
+    const std::string expected = fmt::format("data.{}", number);
+    if (parts[number].name == expected) continue;
+    report.add({.rule = "directory.part-numbers"_rule,
+                .message = "readers take this file, although there is no " + expected,
+                .place = {.part = parts[number].name, .offset = 0},
+                .cause = "Is that one lost, or is this no part of the recording?"});
+    return;
+  }
+}
+
 }  // namespace
 
 void check_container(Inspection& inspection) {
@@ -110,6 +122,7 @@ void check_container(Inspection& inspection) {
                            .place = {.part = parts.front().name, .offset = 0}});
     inspection.report.not_checked("the data.N files");
   }
+  if (metadata.layout == Layout::directory) check_part_numbers(parts, inspection.report);
   if (!container.features_complete) inspection.report.not_checked("the features that are missing");
 }
 

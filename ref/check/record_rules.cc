@@ -85,6 +85,13 @@ bool RecordRules::check_unknown_type(const RawRecord& record) {
     return inspection_.about(record, "type", fmt::format("type {} is unknown", kind_of(record)));
   });
   report_.not_checked("the content of unknown records");
+  if (!is_impossible(record.type) && ends_in_samples(record.body(), metadata_.context())) {
+    add("record.swallowed"_rule, record, [&] {
+      return with_cause(
+          inspection_.about(record, "size", "this record of an unknown type ends in whole samples"),
+          "Were bytes added or lost before it, so that these are no header?");
+    });
+  }
   if (suspect_ && suspect_->is_garbage() && suspect_->followers.size() < kLongestRun) {
     suspect_->followers.push_back(record.type);
   } else {

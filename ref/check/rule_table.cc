@@ -81,6 +81,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
    "The directory has data.N files, but no DIR_FORMAT feature of version 1, so no reader opens "
    "them.",
    "Write the DIR_FORMAT feature."},
+  {"directory.part-numbers", warning, kDataC,
+   "The data.N files are numbered from 0 without a gap. Readers take every file that is named like "
+   "one, and so notice neither a lost file nor a stray copy.",
+   "Copy all of the directory, and keep other files out of it."},
   {"attr.table-outside", error, kHeaderC,
    "The attr table lies within the file.",
    "Copy the file again, or correct the header's attrs section."},

@@ -49,9 +49,8 @@ Scanner::Step Scanner::next(const Window& window) {
   if (sight.fit == Fit::partial && !window.is_last) return {Kind::needs_more, sight.size};
   if (sight.fit >= Fit::loose && leads_on(sight.end)) {
     if (sight.fit == Fit::exact) return accept(Kind::record, sight.record);
-    // A size that is too large may well end where a later record does.
-    const auto inside =
-        sight.is_known ? find_records(kHeaderSize, sight.size, sight.size) : std::nullopt;
+    // A size that is too large, or noise that passes for a header, may end where a record does.
+    const auto inside = find_records(kHeaderSize, sight.size, sight.size);
     if (!inside) return accept(Kind::odd_record, sight.record);
     return resize(sight, *inside).value_or(skip(*inside, false));
   }
