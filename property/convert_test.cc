@@ -331,6 +331,12 @@ TEST_F(Selecting, RefusesWhatItCannotJudge) {
       converted(base().add(sample(3, 7, 1)).file(), keeping({.cpus = {0}})).ledger().refuses());
 }
 
+TEST_F(Selecting, SaysThatCountsAreNotCut) {
+  const std::string file = base().add(Wire().zeros(40).record(76)).file();
+  EXPECT_TRUE(
+      converted(file, keeping({.times = {{0, 1}}})).says("remains the counts of perf stat"));
+}
+
 TEST_F(Selecting, TakesTheDroppedCountsOffTheCounters) {
   const auto read = [](u64 time, u64 leader, u64 member) {
     return Wire().u64(1).u64(time).u64(2).u64(leader).u64(1).u64(member).u64(2).record(9);
@@ -349,6 +355,8 @@ TEST_F(Selecting, TakesTheDroppedCountsOffTheCounters) {
   const Outcome outcome = converted(file, keeping({.times = {{2, 3}}, .events = {"1"}}));
   EXPECT_TRUE(outcome.has_records(read(2, 5, 70).add(read(3, 7, 71)).bytes()));
   EXPECT_TRUE(outcome.says("changed 2 samples whose counter values"));
+  EXPECT_TRUE(outcome.says("remains the other events of a group"));
+  EXPECT_FALSE(converted(file, keeping({.events = {"0", "1"}})).says("remains"));
 }
 
 TEST(Redact, GivesEachNameOneStandIn) {
@@ -386,6 +394,21 @@ TEST(Redact, GivesEachNameOneStandIn) {
   EXPECT_EQ(outcome.feature(3), Wire().str("host").bytes());
   EXPECT_EQ(outcome.feature(11), Wire().u32(2).str("perf").str("text-3").bytes());
   EXPECT_TRUE(outcome.says("remains addresses"));
+}
+
+// Only simpleperf's readers give a sample of an unlisted id to the first event.
+TEST(Convert, KeepsADialectThatOnlyARecordShows) {
+  const Recording recording = Recording()
+                                  .event({.sample_type = kIdentifier, .ids = {1}})
+                                  .event({.sample_type = kIdentifier, .ids = {2}})
+                                  .add(Wire().u64(1).cstr8("secret").record(32778))
+                                  .add(Wire().u64(3).record(9));
+  const std::string late_version =
+      Recording(recording).add(Wire().u64(5).str("6.1").record(80)).pipe();
+  for (const Outcome& outcome :
+       {converted(recording.file(), {.redact = true}), converted(late_version, to(Layout::file))}) {
+    EXPECT_EQ(must(check(as_file(main_file(outcome)))).count(Severity::error), 0U);
+  }
 }
 
 TEST(Redact, KeepsADialectRecognizable) {

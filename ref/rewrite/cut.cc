@@ -46,6 +46,7 @@ class Cut final : public Stage {
     }
     if (raw.type == RecordType::event_update) chosen_.clear();
     has_trace_ |= raw.type == RecordType::auxtrace_info;
+    has_counts_ |= raw.type == RecordType::stat;
     if (record == nullptr || is_needed(raw, *record, event)) {
       next().add_record(raw);
       round_is_empty_ = raw.type == RecordType::finished_round;
@@ -56,7 +57,7 @@ class Cut final : public Stage {
 
   void cut_sample(const RawRecord& raw, Record& record, const Event& event) {
     auto& sample = std::get<Sample>(record.body);
-    const bool of_event = is_chosen(event) || has_chosen_member(sample);
+    const bool of_event = is_chosen(event) || has_member(sample, true);
     if (of_event) require_fields(event);
     const bool stays = of_event && is_within(sample);
     const bool recounted = event.attr.samples(sample_bit("READ")) && recount(sample, event, stays);
@@ -64,6 +65,7 @@ class Cut final : public Stage {
       ++cut_samples_;
       return;
     }
+    shows_others_ |= !is_chosen(event) || has_member(sample, false);
     if (sample.time != 0)
       sampled_ = {std::min(sampled_.first, sample.time), std::max(sampled_.last, sample.time)};
     round_is_empty_ = false;
@@ -83,10 +85,10 @@ class Cut final : public Stage {
   }
 
   // A group's leader takes the samples of all its members.
-  bool has_chosen_member(const Sample& sample) {
+  bool has_member(const Sample& sample, bool chosen) {
     return std::ranges::any_of(sample.read.members, [&](const CounterValue& member) {
       const Event* event = metadata().events.find(member.id);
-      return event != nullptr && is_chosen(*event);
+      return event != nullptr && is_chosen(*event) == chosen;
     });
   }
 
@@ -185,6 +187,12 @@ class Cut final : public Stage {
     ledger().count(Effect::changed, recounted_, "sample",
                    "whose counter values now leave out what the dropped samples counted");
     if (has_trace_) ledger().note(Effect::remains, "the hardware trace, which is cut by CPU alone");
+    if (has_counts_)
+      ledger().note(Effect::remains, "the counts of perf stat, which are not samples");
+    if (shows_others_) {
+      ledger().note(Effect::remains,
+                    "the other events of a group, as each of its samples counts them all");
+    }
   }
 
   void require_event(const std::string& name) const {
@@ -211,6 +219,8 @@ class Cut final : public Stage {
   std::map<i32, u64> first_after_end_;
   SampleTime sampled_{.first = UINT64_MAX};
   bool has_trace_ = false;
+  bool has_counts_ = false;
+  bool shows_others_ = false;
   bool round_is_empty_ = false;
   u64 cut_samples_ = 0;
   u64 cut_records_ = 0;

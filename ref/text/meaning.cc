@@ -78,12 +78,7 @@ void Meaning::add_build_id(BuildId id, u16 misc) {
   json_.field("cpumode", static_cast<u16>(misc & misc::kCpuModeMask));
   id.describe(json_);
   json_.end_line();
-  // One path may have had several builds.
-  const std::string line = take_line();
-  const std::string title = "build id of " + quote(id.filename.value);
-  if (build_ids_.try_emplace(title, line).first->second != line) {
-    build_ids_[fmt::format("{} ({:02x})", title, fmt::join(id.build_id, ""))] = line;
-  }
+  build_ids_["build id of " + quote(id.filename.value)].insert(take_line());
 }
 
 std::map<std::string, std::string> Meaning::facts() {
@@ -112,7 +107,12 @@ std::map<std::string, std::string> Meaning::facts() {
     write_feature_line(json_, feature, context);
     facts["feature " + feature_name(id, context.dialect)] = take_line();
   }
-  facts.merge(build_ids_);
+  for (const auto& [title, lines] : build_ids_) {
+    for (size_t number = 1; const std::string& line : lines) {
+      facts[number == 1 ? title : fmt::format("{} ({})", title, number)] = line;
+      ++number;
+    }
+  }
   return facts;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "perfref/file/time_order.h"
 #include "perfref/text/lines.h"
 
@@ -35,7 +37,7 @@ class Meaning {
   std::optional<TimeOrder> sorted_;
   RecordLines lines_;
   JsonWriter json_{JsonWriter::Detail::meaning};
-  std::map<std::string, std::string> build_ids_;
+  std::map<std::string, std::set<std::string>> build_ids_;  // A path may have had several builds.
 };
 
 }  // namespace perfref
