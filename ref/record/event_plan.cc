@@ -129,11 +129,19 @@ void set_sampling(EventRequest& event, const RecordOptions& options) {
   Attr& attr = event.attr;
   attr.sample_type |= options.sample_type;
   attr.flags |= options.attr_flags;
+  constexpr u64 kBothSides = attr_flag("exclude_user") | attr_flag("exclude_kernel");
+  if ((options.attr_flags & kBothSides) != 0 && (attr.flags & kBothSides) == kBothSides) {
+    fail(kUsageError, printable(event.name()) + " would sample neither user space nor the kernel",
+         "--all-user goes with neither --all-kernel nor :k, and --all-kernel not with :u.");
+  }
   attr.branch_sample_type = options.branch_sample_type;
   set_rate(event, options);
   set_call_graph(attr, options);
   if (attr.branch_sample_type != 0) attr.sample_type |= sample_bit("BRANCH_STACK");
   if (event.is_member) return;
+  if (attr.sample_period == 0) {
+    fail(kUsageError, printable(event.name()) + " would take no samples", "Give a rate above 0.");
+  }
   attr.flags |= attr_flag("disabled");
   if (options.samples_command()) attr.flags |= attr_flag("enable_on_exec");
 }

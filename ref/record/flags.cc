@@ -38,12 +38,15 @@ u64 number_from(Value text, u64 least, u64 most) {
 
 // A number of `unit`s, unless it ends in a unit of its own.
 size_t size_from(Value text, u64 unit) {
+  const std::string given = quote(text);
   if (const size_t power = text.empty() ? Value::npos : Value("BKMG").find(text.back());
       power != Value::npos) {
     unit = u64{1} << (10 * power);
     text.remove_suffix(1);
   }
-  return static_cast<size_t>(number_from(text, 1, kLargestSize / unit) * unit);
+  const u64 size = saturating_multiply(parse_number(text).value_or(0), unit);
+  if (size == 0 || size > kLargestSize) fail(kUsageError, given + " is not a size from 1B to 1G");
+  return static_cast<size_t>(size);
 }
 
 void choose_call_graph(Request& to, Value text) {
