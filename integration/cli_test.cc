@@ -106,9 +106,35 @@ TEST_F(Cli, NoCommandOverwritesItsInputOrSpoilsAGoodOutput) {
   EXPECT_EQ(run({kPerfref, "assemble", text, "-o", sound}).status, 1);
   EXPECT_EQ(run({kPerfref, "assemble", text, "-o", text}).status, 2);
   EXPECT_EQ(run({kPerfref, "check", "--junit", sound, sound}).status, 2);
+  EXPECT_EQ(run({kPerfref, "check", "--junit", sound, text}).status, 2);
+  EXPECT_EQ(run({"/bin/sh", "-c", R"("$0" convert "$1" -o - >>"$1")", kPerfref, sound}).status, 2);
   EXPECT_EQ(read_file(sound), before);
   EXPECT_THAT(read_file(text), HasSubstr("oops"));
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(directory_.path()), {}), 2);
+}
+
+TEST_F(Cli, AddsToTheLogBehindADescriptor) {
+  const std::string log = directory_ / "log";
+  for (const char* name : {"/dev/stdout", "/dev/fd/1"}) {
+    run({"/bin/sh", "-c", R"((echo before; "$0" check --junit "$1" "$2"; echo after) >"$3")",
+         kPerfref, name, example("small"), log});
+    EXPECT_THAT(read_file(log), testing::MatchesRegex("before\n.*<testsuite.*after\n")) << name;
+  }
+}
+
+TEST_F(Cli, DiffIgnoresTheOrderOfAFilesBuildIds) {
+  const std::string user = R"({"type":"HEADER_BUILD_ID","misc":2,"filename":"/a"})";
+  const std::string guest = R"({"type":"HEADER_BUILD_ID","misc":5,"filename":"/a"})";
+  const std::string both = assemble("both", user + guest);
+  EXPECT_EQ(run({kPerfref, "diff", both, assemble("turned", guest + user)}).status, 0);
+  EXPECT_EQ(run({kPerfref, "diff", both, assemble("one", user)}).status, 1);
+}
+
+TEST_F(Cli, DumpTakesTimesInSecondsToo) {
+  const std::string file = assemble("timed", R"({"type":"attr","attr":{"sample_type":["TIME"]}}
+      {"type":"SAMPLE","time":1000000000}{"type":"SAMPLE","time":2000000000})");
+  EXPECT_THAT(run({kPerfref, "dump", "--time", "1.5..", file}).out,
+              AllOf(HasSubstr("2000000000"), testing::Not(HasSubstr("1000000000"))));
 }
 
 TEST_F(Cli, DiffSaysWhetherFilesMeanTheSame) {
@@ -163,10 +189,12 @@ TEST_F(Cli, BadUsageIsStatusTwo) {
   const std::string sound = example("small");
   for (const Args& args : {Args{}, Args{"frobnicate"}, Args{"check"},
                            Args{"explain", "no.such-rule"}, Args{"dump", "--type", "SAMPEL", sound},
-                           Args{"dump", "--records", "5..2", sound}, Args{"diff", "-", "-"}}) {
+                           Args{"dump", "--records", "5..2", sound}, Args{"diff", "-", "-"},
+                           Args{"check", sound, "--\x1b[2J"}, Args{"convert", sound, "-o", ""}}) {
     const Outcome outcome = run(Args{kPerfref} + args);
     EXPECT_EQ(outcome.status, 2);
     EXPECT_NE(outcome.err, "");
+    EXPECT_EQ(outcome.err.find('\x1b'), std::string::npos);
   }
 }
 

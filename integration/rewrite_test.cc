@@ -1,11 +1,15 @@
 // `repair` and `convert` as programs: their contract, and what real perf makes of their output.
+#include <fcntl.h>
 #include <nlohmann/json.hpp>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
 #include <set>
 #include <sstream>
 
+#include "perfref/base/scanning.h"
+#include "perfref/file/sink.h"
 #include "support.h"
 
 namespace perfref::test {
@@ -30,6 +34,11 @@ std::multiset<std::string> samples_by(const std::string& perf, const std::string
     lines.insert(line.substr(line.starts_with(' ') ? 1 : 0));
   }
   return lines;
+}
+
+bool catches(const Process& process, int signal) {
+  const std::string mask = field_of("/proc/" + std::to_string(process.pid()) + "/status", "SigCgt");
+  return (parse_number(mask, 16).value_or(0) >> (signal - 1) & 1) != 0;
 }
 
 class Rewrite : public testing::Test {
@@ -106,7 +115,6 @@ TEST_F(Rewrite, AFullDiskLeavesTheEarlierOutput) {
   const auto limit = [] {
     const rlimit size{300, 300};
     setrlimit(RLIMIT_FSIZE, &size);
-    std::ignore = signal(SIGXFSZ, SIG_IGN);
   };
   for (const char* command : {"repair", "convert"})
     EXPECT_EQ(perfref(command, {}, {.prepare = limit}).status, 2);
@@ -122,11 +130,34 @@ TEST_F(Rewrite, ASignalLeavesNothingBehind) {
   ASSERT_EQ(run({kPerfref, "assemble", out_, "-o", in_}).err, "");
   fs::remove(out_);
   fs::resize_file(in_, u64{1} << 33);
+  for (const auto& [number, layout] : {std::pair(SIGTERM, "file"), {SIGINT, "dir"}}) {
+    Process convert({kPerfref, "convert", in_, "-o", out_, "--layout", layout});
+    ASSERT_TRUE(eventually([&] { return names().size() == 2 && catches(convert, SIGPIPE); }));
+    kill(convert.pid(), number);
+    EXPECT_EQ(convert.wait().status, 128 + number);
+    EXPECT_EQ(names(), std::set<std::string>{"in"});
+  }
+}
+
+TEST_F(Rewrite, ASignalLeavesNothingBehindWhileAPipeIsSilent) {
+  ASSERT_EQ(perfref("convert", {"--layout", "pipe"}).status, 0);
+  fs::remove(in_);
+  ASSERT_EQ(mkfifo(in_.c_str(), 0600), 0);
+  const auto writer = pipe_sink(Descriptor::open(in_, O_RDWR), "the pipe");
+  writer->write(0, as_bytes(read_file(out_)));
   Process convert({kPerfref, "convert", in_, "-o", out_});
-  ASSERT_TRUE(eventually([&] { return names().size() == 2; }));
+  ASSERT_TRUE(eventually([&] { return catches(convert, SIGPIPE); }));
   kill(convert.pid(), SIGTERM);
-  EXPECT_THAT(convert.wait().err, HasSubstr("stopped by a signal"));
-  EXPECT_EQ(names(), std::set<std::string>{"in"});
+  EXPECT_EQ(convert.wait().status, 128 + SIGTERM);
+  EXPECT_EQ(names(), (std::set<std::string>{"in", "out"}));
+}
+
+TEST_F(Rewrite, ReplacesADirectoryOnlyIfItIsARecording) {
+  ASSERT_EQ(perfref("convert", {"--layout", "dir"}).status, 0);
+  EXPECT_EQ(perfref("convert", {"--layout", "dir"}).status, 0);
+  write_file(out_ + "/data", "year,sales");
+  EXPECT_THAT(perfref("convert").err, HasSubstr("a directory that is not a recording"));
+  EXPECT_EQ(read_file(out_ + "/data"), "year,sales");
 }
 
 TEST_F(Rewrite, BothWorkInAPipeline) {

@@ -7,7 +7,8 @@ install(FILES perfref-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/perfref-config-ve
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC USE_SOURCE_PERMISSIONS)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/corpus/vectors/topics
-  DESTINATION ${CMAKE_INSTALL_DOCDIR}/corpus/vectors)  # The manual links to them.
+  DESTINATION ${CMAKE_INSTALL_DOCDIR}/corpus/vectors)  # The manual links to these two.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/fuzz/example DESTINATION ${CMAKE_INSTALL_DOCDIR}/fuzz)
 
 foreach(program IN ITEMS perfref perfref-conform perfref-fuzz)
   install(FILES completion.bash RENAME ${program}

@@ -27,7 +27,8 @@ int run_program(const char* name, const char* purpose, int argc, char** argv, au
     try {
       app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-      return app.exit(error) == 0 ? 0 : kExitCannotRun;
+      if (error.get_exit_code() == 0) return app.exit(error);
+      return cannot_run(printable(error.what()) + "\n  Run with --help for more information.");
     }
     return status;
   } catch (const Failure& failure) {

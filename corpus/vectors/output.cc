@@ -13,11 +13,9 @@ namespace fs = std::filesystem;
 
 // Recordings are private by default, and these hold nothing of anyone's.
 void publish(StagedOutput& output, bool is_directory) {
-  if (const Path main = output.main_file(); !is_directory) {
-    permissions(main, fs::perms{0644});
-  } else {
-    permissions(main.parent_path(), fs::perms{0755});
-    for (const auto& part : fs::directory_iterator(main.parent_path())) {
+  permissions(output.present_path(), is_directory ? fs::perms{0755} : fs::perms{0644});
+  if (is_directory) {
+    for (const auto& part : fs::directory_iterator(output.present_path())) {
       permissions(part, fs::perms{0644});
     }
   }
@@ -63,9 +61,11 @@ Status write(const Vector& vector, const Path& path) {
     bool directory = false;
     must(assemble(*memory_source(as_bytes(vector.source)), [&](bool is_directory) -> StagedOutput& {
       directory = is_directory;
+      // What an earlier run left of a broken directory would not be known for a recording.
+      if (is_directory) remove_all(path);
       return output.emplace(path, is_directory);
     }));
-    if (!vector.removed.empty()) remove(output->main_file().parent_path() / vector.removed);
+    if (!vector.removed.empty()) remove(output->present_path() / vector.removed);
     if (vector.stretch != 0) stretch(output->main_file(), vector.stretch);
     publish(*output, directory);
   });

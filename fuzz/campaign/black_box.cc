@@ -55,6 +55,8 @@ class BlackBox {
         fmt::format("{} took {} of {}", subject_.name, taken_, counted(valid_, "valid recording"));
     if (counted_ != 0) {
       remark += fmt::format(", and printed a sample count for {}.", counted_);
+    } else if (options_.subject.count) {
+      remark += ". --count found no number in its output.";
     } else {
       remark += options_.subject.counts
                     ? ". It printed no sample count, so wrong answers went unnoticed: see --count."

@@ -24,6 +24,10 @@ std::vector<std::string> command_on(std::string file, const char* name, std::str
 // A conversion is for the oldest reader that needs one, among these if any are named.
 std::optional<Advice> advise(const Verdict& verdict, const std::vector<std::string>& readers) {
   const Report& report = *verdict.report;
+  const auto lacks_parts = [](const Report::Entry& entry) {
+    return entry.finding.rule == "directory.parts-missing"_rule;
+  };
+  if (std::ranges::any_of(report.entries, lacks_parts)) return std::nullopt;  // Those come first.
   if (repair_helps(report))
     return Advice{"to repair it", command_on(verdict.path, "repair", "repaired")};
   if (report.count(Severity::error) != 0) return std::nullopt;
@@ -40,8 +44,7 @@ std::optional<Advice> advise(const Verdict& verdict, const std::vector<std::stri
 
 Verdict judge(const std::string& file, const CheckOptions& options) {
   Progress progress(file);
-  Verdict verdict{file, check([&] { return open_mapped(file); },
-                              [&](u64 done, u64 total) { progress.show(done, total); })};
+  Verdict verdict{file, check([&] { return open_mapped(file); }, progress.handler())};
   if (!verdict.report) return verdict;
   for (const Profile& reader : profiles()) {
     verdict.forecasts.push_back(forecast(*verdict.report, reader));
@@ -64,6 +67,10 @@ int run_check(const CheckOptions& options) {
   std::optional<OutputFile> junit;
   if (!options.junit.empty()) {
     refuse_to_overwrite(options.files, options.junit);
+    if (is_recording(options.junit)) {
+      fail(kUsageError, "the report would overwrite the recording " + printable(options.junit),
+           "--junit takes the name of the report.");
+    }
     junit.emplace(options.junit, false);
   }
 

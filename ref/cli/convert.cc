@@ -2,6 +2,7 @@
 
 #include "perfref/base/scanning.h"
 #include "perfref/cli/commands.h"
+#include "perfref/cli/ranges.h"
 #include "perfref/cli/rewriting.h"
 #include "perfref/cli/terminal.h"
 #include "perfref/rewrite/for_reader.h"
@@ -9,27 +10,11 @@
 namespace perfref::cli {
 namespace {
 
-// Nanoseconds, as `dump` shows them, or seconds with a point, as `perf script` does. That cuts off
-// the last digits, so `fill` stands in for them.
-std::optional<u64> parse_time(std::string text, char fill) {
-  constexpr size_t kDecimals = 9;
-  if (const size_t point = text.find('.'); point != std::string::npos) {
-    const size_t decimals = text.size() - point - 1;
-    if (decimals == 0 || decimals > kDecimals) return std::nullopt;
-    text.erase(point, 1).append(kDecimals - decimals, decimals == 6 ? fill : '0');
-  }
-  return parse_number(text);
-}
-
+// A time alone would leave next to nothing, and is more likely meant as a start or an end.
 Selection::Times parse_times(const std::string& text) {
-  if (const size_t dots = text.find(".."); dots != std::string::npos) {
-    const std::string end = text.substr(dots + 2);
-    const auto first = dots == 0 ? 0 : parse_time(text.substr(0, dots), '0');
-    const auto last = end.empty() ? UINT64_MAX : parse_time(end, '9');
-    if (first && last && *first <= *last) return {*first, *last};
-  }
-  fail(kUsageError, "--time takes FIRST..LAST, and not " + quote(text),
-       "Each is in nanoseconds, or in seconds with a decimal point. Either may be left out.");
+  const auto [first, last] = parse_time_range(text);
+  if (text.find("..") != std::string::npos) return {first, last};
+  fail(kUsageError, "--time takes FIRST..LAST, and not one time", "Either may be left out.");
 }
 
 // Each item is a number or a range, such as 0-3.
@@ -119,7 +104,7 @@ int run_convert(const ConvertCommand& command) {
   Result<Ledger> ledger = [&] {
     Progress progress(command.file);
     return convert([&] { return open_input(command.file); }, options, rewriting.opener(),
-                   Rewriting::watcher(progress));
+                   progress.handler());
   }();
   if (!ledger) return complain(with_remedy(ledger.error()), command.file);
   if (const auto staged = rewriting.staged();

@@ -1,33 +1,18 @@
 #include "perfref/text/dump.h"
 
-#include "perfref/base/scanning.h"
 #include "perfref/cli/commands.h"
 #include "perfref/cli/mapped_input.h"
+#include "perfref/cli/ranges.h"
 #include "perfref/cli/terminal.h"
 #include "perfref/text/record_type.h"
 
 namespace perfref::cli {
-namespace {
-
-// "A..B", where either may be left out, or "A" alone.
-std::optional<DumpOptions::Range> parse_range(std::string_view option, std::string_view text) {
-  if (text.empty()) return std::nullopt;
-  const size_t dots = text.find("..");
-  const std::string_view end = dots == std::string_view::npos ? text : text.substr(dots + 2);
-  const auto first = dots == 0 ? 0 : parse_number(text.substr(0, dots));
-  const auto last = end.empty() ? UINT64_MAX : parse_number(end);
-  if (first && last && *first <= *last) return DumpOptions::Range{*first, *last};
-  fail(kUsageError, std::string(option) + " takes FIRST..LAST, and not " + quote(text),
-       "Both are whole numbers, the first no larger than the last. Either may be left out.");
-}
-
-}  // namespace
 
 int run_dump(const DumpCommand& command) {
-  DumpOptions options{.records = parse_range("--records", command.records),
-                      .time = parse_range("--time", command.time),
-                      .time_order = command.time_order,
-                      .offsets = command.offsets};
+  DumpOptions options{.time_order = command.time_order, .offsets = command.offsets};
+  const auto as_range = [](auto ends) { return DumpOptions::Range{ends.first, ends.second}; };
+  if (!command.records.empty()) options.records = as_range(parse_record_range(command.records));
+  if (!command.time.empty()) options.time = as_range(parse_time_range(command.time));
   for (const std::string& name : command.types) {
     const std::optional<RecordType> type = parse_record_type(name);
     if (!type) {

@@ -56,7 +56,9 @@ void add_dump_command(CLI::App& app, Action& action) {
       ->delimiter(',')
       ->allow_extra_args(false);
   command->add_option("--records", options->records, "Only records FIRST..LAST, counted from 0");
-  command->add_option("--time", options->time, "Leave out records timed outside FIRST..LAST ns");
+  command->add_option(
+      "--time", options->time,
+      "Leave out records timed outside FIRST..LAST, in ns or in seconds such as 12.5");
   command->add_flag("--time-order", options->time_order, "Sort the records by time");
   command->add_flag("--offsets", options->offsets, "Give each record's number and offset");
 }
@@ -147,7 +149,10 @@ int run(int argc, char** argv) {
       app.parse(argc, argv);
     }
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kExitFine : kExitCannotRun;
+    if (error.get_exit_code() == 0) return app.exit(error);
+    return complain({.rule = kUsageError,
+                     .message = printable(error.what()),
+                     .cause = "Run with --help for more information."});
   }
   if (!action) {
     return complain({.rule = kUsageError, .message = "which command?", .cause = app.help()});

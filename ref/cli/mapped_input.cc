@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "perfref/cli/commands.h"
+#include "perfref/cli/signals.h"
 
 namespace perfref::cli {
 
@@ -13,6 +14,7 @@ Input open_mapped(const std::string& file) {
   message = "perfref: cannot read " + printable(file) + ": it has shrunk, or its disk has failed\n";
   std::signal(SIGBUS, [](int) {
     std::ignore = write(STDERR_FILENO, message.data(), message.size());
+    remove_temporary();
     _exit(kExitCannotRun);
   });
   return open_input(file, Access::mapped);

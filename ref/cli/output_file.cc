@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "perfref/base/result.h"
+#include "perfref/cli/signals.h"
 
 namespace perfref::cli {
 namespace {
@@ -20,6 +21,7 @@ OutputFile::OutputFile(const Path& path, bool is_directory)
       staged_(stream_ ? std::filesystem::temp_directory_path() / "perfref-output" : path,
               is_directory) {
   if (stream_ && is_directory) fail(kUsageError, "a directory cannot be written to a stream");
+  remove_on_signal(staged_.present_path());
 }
 
 void OutputFile::commit() {
@@ -29,11 +31,14 @@ void OutputFile::commit() {
 }
 
 void refuse_to_overwrite(const std::vector<std::string>& inputs, const Path& output) {
-  const auto parent = [](const Path& path) { return absolute(path).parent_path(); };
+  const auto parent = [](const Path& path) {
+    return path.has_parent_path() ? path.parent_path() : Path(".");
+  };
+  const Path target = output == "-" ? "/dev/stdout" : output;
   for (const std::string& name : inputs) {
     const Path input = name == "-" ? "/dev/stdin" : name;
-    if (output != "-" && (same_file(input, output) || same_file(input, parent(output)) ||
-                          same_file(parent(input), output))) {
+    if (same_file(input, target) || same_file(input, parent(target)) ||
+        same_file(parent(input), target)) {
       fail(kUsageError, "the output would overwrite the input " + printable(name),
            "Choose another name for the output.");
     }

@@ -12,8 +12,7 @@ int run_repair(const RepairCommand& command) {
   if (!layout && rewriting.writes_stream()) layout = Layout::pipe;
   Result<Ledger> ledger = attempt([&] {
     Progress progress(command.file);
-    return must(
-        repair(open_input(command.file), layout, rewriting.opener(), Rewriting::watcher(progress)));
+    return must(repair(open_input(command.file), layout, rewriting.opener(), progress.handler()));
   });
   // A status of 1 would promise a valid output.
   if (!ledger) {

@@ -4,8 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <csignal>
-
+#include "perfref/cli/signals.h"
 #include "perfref/text/json_string.h"
 
 namespace perfref::cli {
@@ -19,30 +18,6 @@ bool is_standard_output(const std::string& path) {
   return path == "-" || (stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
                          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino &&
                          path != "/dev/null");
-}
-
-bool names_stream(const Path& path) {
-  std::error_code reported_on_creating;
-  return path == "-" || is_other(status(path, reported_on_creating));
-}
-
-volatile std::sig_atomic_t asked_to_stop = 0;
-
-// The second one has its usual effect.
-void catch_once(int number, void (*handler)(int)) {
-  struct sigaction action{};
-  if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
-  action.sa_handler = handler;
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
-  sigaction(number, &action, nullptr);
-}
-
-// Ctrl-C is how a recorder at the other end of a pipe is stopped, and then its last records are
-// still to come. Otherwise the work stops at its next step, so that its temporary file is removed.
-void catch_signals(const std::string& input) {
-  if (names_stream(input == "-" ? "/dev/stdin" : input)) return catch_once(SIGINT, [](int) {});
-  for (const int number : {SIGINT, SIGTERM, SIGHUP})
-    catch_once(number, [](int) { asked_to_stop = 1; });
 }
 
 std::string as_lines(const Ledger& ledger, const std::string& output) {
@@ -88,14 +63,9 @@ Rewriting::Rewriting(std::string input, std::string output)
   if (takes_standard_output_ && isatty(STDOUT_FILENO) == 1) {
     fail(kUsageError, "a recording is not for a terminal", "Give -o a file, or use a pipe.");
   }
-  if (!is_stream_ || names_stream(input_)) catch_signals(input_);
-}
-
-ProgressHandler Rewriting::watcher(Progress& progress) {
-  return [&progress](u64 done, u64 total) {
-    if (asked_to_stop != 0) fail(kSystemError, "stopped by a signal");
-    progress.show(done, total);
-  };
+  std::error_code reported_on_opening;
+  if (is_other(fs::status(input_ == "-" ? "/dev/stdin" : input_, reported_on_opening)))
+    outlast_one_interrupt();
 }
 
 OpenRecording Rewriting::opener() {
@@ -109,9 +79,7 @@ OpenRecording Rewriting::opener() {
 }
 
 std::optional<Path> Rewriting::staged() {
-  if (!file_) return std::nullopt;
-  const Path main = file_->staged().main_file();
-  return is_directory_ ? main.parent_path() : main;
+  return file_ ? std::optional(file_->staged().present_path()) : std::nullopt;
 }
 
 void Rewriting::carry_kernel_copies(bool wanted, Ledger& ledger) {
@@ -120,7 +88,7 @@ void Rewriting::carry_kernel_copies(bool wanted, Ledger& ledger) {
     const std::string name = entry.path().filename();
     if (!name.starts_with("kcore_dir")) continue;
     if (wanted && is_directory_) {
-      fs::copy(entry, file_->staged().main_file().parent_path() / name,
+      fs::copy(entry, file_->staged().present_path() / name,
                fs::copy_options::recursive | fs::copy_options::copy_symlinks);
     } else {
       ledger.note(Effect::dropped, printable(name) + ", the copy of the kernel's code and symbols");

@@ -20,9 +20,6 @@ class Rewriting {
   // Where the output waits for `commit`. Nothing if it has gone to a stream.
   [[nodiscard]] std::optional<Path> staged();
 
-  // Shows how far the work has come, and fails once a signal has asked for it to stop.
-  [[nodiscard]] static ProgressHandler watcher(Progress& progress);
-
   // Copies the kcore_dir of an input directory, where the output can and may hold it.
   void carry_kernel_copies(bool wanted, Ledger& ledger);
   void commit();

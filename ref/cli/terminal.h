@@ -24,9 +24,13 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
-  void show(u64 done, u64 total);  // A total of 0 is unknown.
+  [[nodiscard]] auto handler() {
+    return [this](u64 done, u64 total) { show(done, total); };
+  }
 
  private:
+  void show(u64 done, u64 total);  // A total of 0 is unknown.
+
   std::string file_;
   bool on_terminal_;
   bool shown_ = false;

@@ -9,17 +9,6 @@ namespace {
 
 constexpr u64 kSectionSize = FileHeader::kSectionSize;
 
-std::optional<ByteOrder> byte_order_of(Bytes start) {
-  if (start.size() < sizeof kMagic) return std::nullopt;
-  for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
-    if (load<u64>(start.data(), order) == kMagic) return order;
-  }
-  if (!as_text(start).starts_with(kFirstMagic)) return std::nullopt;
-  // The header's size is small, so its first byte tells the order.
-  return start.size() > sizeof kMagic && start[sizeof kMagic] == 0 ? ByteOrder::big
-                                                                   : ByteOrder::little;
-}
-
 std::string describe(Section section) {
   return fmt::format("{} at {:#x}", counted(section.size, "byte"), section.offset);
 }
@@ -314,6 +303,17 @@ class ContainerReader {
 };
 
 }  // namespace
+
+std::optional<ByteOrder> byte_order_of(Bytes start) {
+  if (start.size() < sizeof kMagic) return std::nullopt;
+  for (const ByteOrder order : {ByteOrder::little, ByteOrder::big}) {
+    if (load<u64>(start.data(), order) == kMagic) return order;
+  }
+  if (!as_text(start).starts_with(kFirstMagic)) return std::nullopt;
+  // The header's size is small, so its first byte tells the order.
+  return start.size() > sizeof kMagic && start[sizeof kMagic] == 0 ? ByteOrder::big
+                                                                   : ByteOrder::little;
+}
 
 Finding Container::about_header(Rule rule, const std::string& field, std::string message,
                                 ByteOrder order) const {

@@ -42,6 +42,9 @@ struct Container {
                                      ByteOrder order) const;
 };
 
+// Nothing, unless a file that starts so has the magic number.
+std::optional<ByteOrder> byte_order_of(Bytes start);
+
 // Throws a Failure if no record can be read. A file layout that arrives through a pipe is copied,
 // and `source` is replaced by the copy.
 Container read_container(std::unique_ptr<Source>& source, Metadata& metadata, Listener& listener);

@@ -5,7 +5,8 @@
 
 #include <cstdlib>
 
-#include "perfref/base/result.h"
+#include "perfref/base/scanning.h"
+#include "perfref/file/container.h"
 
 namespace perfref {
 namespace {
@@ -21,13 +22,19 @@ bool belongs_to_recording(const fs::directory_entry& entry) {
 
 // A directory makes way only if all that it holds is a recording.
 void require_replaceable(const Path& path) {
-  if (!is_directory(symlink_status(path))) return;
-  for (const auto& entry : fs::directory_iterator(path)) {
-    if (!belongs_to_recording(entry)) {
-      fail(kUsageError, printable(path.native()) + " is a directory that is not a recording",
-           "Choose another name for the output.");
-    }
-  }
+  if (!is_directory(symlink_status(path)) || is_empty(path)) return;
+  if (is_recording(path) && std::ranges::all_of(fs::directory_iterator(path), belongs_to_recording))
+    return;
+  fail(kUsageError, printable(path.native()) + " is a directory that is not a recording",
+       "Choose another name for the output.");
+}
+
+// Such a name leads to the file behind the descriptor, which may be a log that others write too.
+std::optional<u64> descriptor_named(const Path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  const bool is_numbered = path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd";
+  return is_numbered ? parse_number(path.filename().native()) : std::nullopt;
 }
 
 void move_over(const Path& from, const Path& to) {
@@ -40,6 +47,7 @@ void move_over(const Path& from, const Path& to) {
 
 StagedOutput::StagedOutput(const Path& path, bool is_directory)
     : path_(is_symlink(path) ? weakly_canonical(path) : path), is_directory_(is_directory) {
+  if (path.empty()) fail(kUsageError, "the name of the output is empty");
   if (!path_.has_filename()) path_ = path_.parent_path();
   require_replaceable(path_);
   const std::string action = "create " + printable(path.native());
@@ -74,11 +82,23 @@ void StagedOutput::commit(Earlier earlier) {
   current_ = path_;
 }
 
-Descriptor open_stream(const Path& path) {
-  if (path == "-") return Descriptor::duplicate(STDOUT_FILENO);
+bool is_recording(const Path& path) {
+  std::error_code unreadable;
+  const Path main = is_directory(path, unreadable) ? path / "data" : path;
+  if (names_stream(path) || !is_regular_file(main, unreadable)) return false;
+  const auto start = attempt([&] { return open_input(main).main->read(0, FileHeader::kPipeSize); });
+  return start && byte_order_of(*start);
+}
+
+bool names_stream(const Path& path) {
   std::error_code reported_on_creating;
-  return is_other(status(path, reported_on_creating)) ? Descriptor::open(path, O_WRONLY)
-                                                      : Descriptor();
+  return descriptor_named(path) || is_other(status(path, reported_on_creating));
+}
+
+Descriptor open_stream(const Path& path) {
+  if (const auto number = descriptor_named(path))
+    return Descriptor::duplicate(static_cast<int>(*number));
+  return names_stream(path) ? Descriptor::open(path, O_WRONLY) : Descriptor();
 }
 
 }  // namespace perfref

@@ -16,6 +16,7 @@ class StagedOutput {
   // Also works after `commit`, for a directory's later files.
   [[nodiscard]] Output output();
 
+  [[nodiscard]] const Path& present_path() const { return current_; }
   // The file that holds the header.
   [[nodiscard]] Path main_file() const { return is_directory_ ? current_ / "data" : current_; }
 
@@ -28,8 +29,12 @@ class StagedOutput {
   bool is_directory_;
 };
 
-// Standard output for "-", or else a device or named pipe, which must be written where it is.
-// Nothing for any other path.
-Descriptor open_stream(const Path& path);
+// Whether a file, or the main file of a directory, starts as a recording does.
+bool is_recording(const Path& path);
+
+// A stream must be written where it is. It is "-" for standard output, a name for a descriptor such
+// as /dev/stdout, a device or a named pipe.
+bool names_stream(const Path& path);
+Descriptor open_stream(const Path& path);  // Nothing for any other path.
 
 }  // namespace perfref

@@ -25,7 +25,7 @@ class Recorder {
     EventPlan plan = plan_events(*options_, sources_, online_);
     running_ = attached_processes(*options_);
     open_output();
-    if (options_->directory) trimmer_.emplace(staged_->main_file().parent_path());
+    if (options_->directory) trimmer_.emplace(staged_->present_path());
     if (!options_->command.empty()) workload_.emplace(options_->command, to_stdout());
     signals_.emplace();
     open_events(std::move(plan));
