@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(perfref VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "The reference implementation of perf.data, and the suite that verifies it")
 
@@ -9,9 +9,17 @@ option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(PERFREF_WERROR "Treat warnings in the source as errors" OFF)
 set(PERFREF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-set(CMAKE_CXX_STANDARD 20)
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "perfref needs GCC ${oldest_GNU} or clang ${oldest_Clang}, and "
+    "${CMAKE_CXX_COMPILER} is version ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and a scan costs time and one more tool.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(GNUInstallDirs)
@@ -22,6 +30,9 @@ if(PERFREF_SANITIZE)
   add_compile_options(-fsanitize=${PERFREF_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${PERFREF_SANITIZE})
+else()
+  # The programs then start sooner, and run where the system's C++ library is older.
+  add_link_options(-static-libstdc++ -static-libgcc)
 endif()
 
 # Each target compiles as one unit, several times as fast: most of a file's time goes to headers.
@@ -29,9 +40,6 @@ option(PERFREF_UNITY "Compile the files of each target together" ON)
 set(CMAKE_UNITY_BUILD ${PERFREF_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-
-# clang reports that libstdc++ 12's own std::stable_sort calls a deprecated function.
-add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 add_subdirectory(ref)
 

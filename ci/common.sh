@@ -4,9 +4,10 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-libraries=(libzstd-dev libelf-dev libfmt-dev libcli11-dev nlohmann-json3-dev libexpected-dev
-  libgtest-dev libgmock-dev librapidcheck-dev)
-build_packages=(g++ cmake ninja-build pkg-config "${libraries[@]}")
+libraries=(libzstd-dev libelf-dev libcli11-dev nlohmann-json3-dev libgtest-dev libgmock-dev
+  librapidcheck-dev)
+oldest_gcc=16
+oldest_cmake=4.4
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -33,6 +34,27 @@ need() {
 die() {
   echo "ci/${0##*/}: $1" >&2
   exit 2
+}
+
+# from_conda_forge FOLDER PACKAGE...
+from_conda_forge() {
+  command -v micromamba >/dev/null ||
+    die "this needs ${*:2} from conda-forge. Install micromamba, or put these programs on PATH"
+  echo "Installing ${*:2}" >&2
+  micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+# is_at_least VERSION COMMAND...: whether the first number that the command prints is that high.
+is_at_least() {
+  local found
+  found=$("${@:2}" 2>/dev/null | grep -oE '[0-9][0-9.]*' | sed -n 1p) || return 1
+  printf '%s\n' "$1" "$found" | sort --check=quiet --version-sort
+}
+
+need_build_tools() {
+  need libc6-dev binutils ninja-build pkg-config "${libraries[@]}"
+  is_at_least $oldest_gcc "${CXX:-c++}" -dumpversion && is_at_least $oldest_cmake cmake --version && return
+  PATH=$("$root/ci/install-toolchain"):$PATH
 }
 
 # The first of apt's sources that is Debian's main archive.
@@ -67,8 +89,8 @@ unpack_debian() {
 
 # configure PRESET [CMAKE OPTION...]: in build/PRESET. With CI=true, warnings are errors.
 configure() {
-  need "${build_packages[@]}"
-  [[ $1 == release ]] || need clang-19 libclang-rt-19-dev llvm-19
+  need_build_tools
+  [[ $1 == release ]] || need clang-22 libclang-rt-22-dev llvm-22
   local werror=OFF
   [[ ${CI:-} != true ]] || werror=ON
   cmake -S "$root" --preset "$1" --log-level=WARNING -DPERFREF_WERROR="$werror" \

@@ -1,4 +1,3 @@
-find_package(fmt 9 REQUIRED)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${PERFREF_WERROR}>:-Werror>)
 

@@ -1,4 +1,3 @@
-find_package(fmt 9 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers

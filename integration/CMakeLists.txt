@@ -1,4 +1,3 @@
-find_package(fmt 9 REQUIRED)
 find_package(GTest REQUIRED)
 include(GoogleTest)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
@@ -38,6 +37,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT PERFREF_SANITIZE AND NOT CMAKE_CROS
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/installed-extras ${PROJECT_BINARY_DIR})
 endif()
 
-# The guide builds it as its users do. This is for the linters.
+# The guide builds them as its users do. This is for the linters.
 add_library(library_example OBJECT EXCLUDE_FROM_ALL ../docs/examples/library/busiest.cc)
+add_library(writing_example OBJECT EXCLUDE_FROM_ALL ../docs/examples/library/tiny.cc)
+target_link_libraries(writing_example PRIVATE perfref::perfref)
 target_link_libraries(library_example PRIVATE perfref::perfref)

@@ -29,7 +29,7 @@ class Attach : public testing::Test {
 TEST_F(Attach, ToAProcessTakesItsThreadsAndMappings) {
   Process workload({kWorkload, "pair", "200"});
   ASSERT_TRUE(becomes_ready(workload));
-  record(workload, {"-p", fmt::format("{0}\n{0}", workload.pid())});
+  record(workload, {"-p", std::format("{0}\n{0}", workload.pid())});
   EXPECT_EQ(recording.contents().arena_offsets, page_offsets(200));
   recording.expect_every_perf_agrees();
   recording.expect_every_perf_prints(
@@ -73,8 +73,8 @@ TEST_F(Attach, LastsAsLongAsTheCommandAndLeavesTheTaskRunning) {
   EXPECT_THAT(
       recording.contents().samples,
       testing::AllOf(testing::Not(testing::IsEmpty()),
-                     testing::Each(testing::StartsWith(fmt::format("{}/", workload.pid())))));
-  EXPECT_NE(field_of(fmt::format("/proc/{}/status", workload.pid()), "State").at(0), 'Z');
+                     testing::Each(testing::StartsWith(std::format("{}/", workload.pid())))));
+  EXPECT_NE(field_of(std::format("/proc/{}/status", workload.pid()), "State").at(0), 'Z');
 }
 
 TEST(TwinFilter, KeepsOneRecordOfEachOccurrenceAndThread) {

@@ -25,14 +25,14 @@ Settings comparable(Settings settings) {
 Settings settings_of(const Attr& attr) {
   Settings settings;
   const auto add = [&](Name name, u64 value) {
-    if (value != 0) settings.insert(fmt::format("{}={}", name, value));
+    if (value != 0) settings.insert(std::format("{}={}", name, value));
   };
   const auto add_bits = [&](Name field, u64 word, Flags names) {
     for (const Flag& flag : names) {
       const u64 value = word % (u64{1} << flag.width);
       word >>= flag.width;
       if (field.empty()) add(flag.name, value);
-      if (!field.empty() && value != 0) settings.insert(fmt::format("{}={}", field, flag.name));
+      if (!field.empty() && value != 0) settings.insert(std::format("{}={}", field, flag.name));
     }
   };
   add_bits("", attr.flags, kAttrFlags);

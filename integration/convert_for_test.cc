@@ -1,5 +1,5 @@
 // What `convert --for` makes of a recording's content, and what `check` says about readers.
-#include <fmt/core.h>
+#include <format>
 
 #include "reader_cases.h"
 #include "support.h"
@@ -60,7 +60,7 @@ std::string repeated(const std::string& text, size_t count) {
 
 std::string hex(std::string_view bytes) {
   std::string digits;
-  for (const char byte : bytes) digits += fmt::format("{:02x}", static_cast<u8>(byte));
+  for (const char byte : bytes) digits += std::format("{:02x}", static_cast<u8>(byte));
   return digits;
 }
 
@@ -74,12 +74,12 @@ constexpr const char* kKernel = R"("callchain":["0xffffffffffffff80","0x1")";
 constexpr const char* kUser = R"(,"0xfffffffffffffe00")";
 
 std::string deferring(int cookie, int tid = 7, size_t more_frames = 0) {
-  return fmt::format(R"({{"type":"SAMPLE","tid":{},"callchain":["-128",1,{}"-640",{}]}})", tid,
+  return std::format(R"({{"type":"SAMPLE","tid":{},"callchain":["-128",1,{}"-640",{}]}})", tid,
                      repeated("1,", more_frames), cookie);
 }
 
 std::string deferred(int cookie, const std::string& frames, int tid = 7) {
-  return fmt::format(
+  return std::format(
       R"({{"type":"CALLCHAIN_DEFERRED","cookie":{},"callchain":[{}],"sample_id":{{"tid":{}}}}})",
       cookie, frames, tid);
 }
@@ -192,10 +192,10 @@ TEST_F(ConvertFor, PadsARecordBeforeItsTrailer) {
 
 TEST_F(ConvertFor, GivesAnEarlyMappingItsProtection) {
   for (const auto& [misc, prot] : {std::pair(2, 5), std::pair(8194, 1)}) {
-    const std::string map = fmt::format(
+    const std::string map = std::format(
         R"({{"type":"MMAP2","misc":{},"len":1,"no_prot":true,"filename":"/bin/cat"}})", misc);
     EXPECT_THAT(converted(attr() + map),
-                HasSubstr(fmt::format(R"("prot":{},"flags":2,"filename":"/bin/cat")", prot)));
+                HasSubstr(std::format(R"("prot":{},"flags":2,"filename":"/bin/cat")", prot)));
   }
 }
 
@@ -309,7 +309,7 @@ TEST_F(ConvertFor, FindsSimpleperfsTracingDataInEachOfItsPlaces) {
   const std::string body = little_endian(tracing.size() / 2, 4) + tracing;
   const std::string whole = little_endian(32777, 6) + little_endian(8 + body.size() / 2, 2) + body;
   const auto holding = [](const char* type, const std::string& data) {
-    return fmt::format(R"({{"type":"{}","data":"{}","extra":""}})", type, data);
+    return std::format(R"({{"type":"{}","data":"{}","extra":""}})", type, data);
   };
   const std::string pieces = holding("SIMPLEPERF_SPLIT", whole.substr(0, 10)) +
                              holding("SIMPLEPERF_SPLIT", whole.substr(10));
@@ -404,8 +404,7 @@ TEST_F(CheckForReaders, NamesRepairOnlyIfThereIsAHeader) {
         std::pair(std::string(200, '\0'), false), std::pair(std::string(200, '\1'), false)}) {
     write_file(directory_ / "in", bytes);
     const std::string out = run({kPerfref, "check", "-"}, {.input = directory_ / "in"}).out;
-    EXPECT_EQ(out.find("perfref repair - -o perf.data.repaired\n") != std::string::npos, helps)
-        << out;
+    EXPECT_EQ(out.contains("perfref repair - -o perf.data.repaired\n"), helps) << out;
     EXPECT_EQ(perfref({"repair", "in", "-o", "out"}).status <= 1, helps);
   }
 }

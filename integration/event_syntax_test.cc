@@ -22,9 +22,9 @@ class EventSyntax : public testing::Test {
   static Args outline(std::string_view text, const MadeUpMachine& machine) {
     Args lines;
     for (const EventRequest& event : parse_events(text, machine.sources())) {
-      lines.push_back(fmt::format("{}{} {}:{:x} {}", event.is_member ? "+" : "", event.name(),
+      lines.push_back(std::format("{}{} {}:{:x} {}", event.is_member ? "+" : "", event.name(),
                                   static_cast<u32>(event.attr.type), event.attr.config,
-                                  fmt::join(event.cpus, "")));
+                                  joined(event.cpus, "")));
     }
     return lines;
   }
@@ -45,7 +45,7 @@ TEST_F(EventSyntax, TakesListsAsPeopleTypeThem) {
 TEST_F(EventSyntax, ExcludesTheLevelsThatAreNotNamed) {
   const auto excluded = [&](std::string_view text) {
     const perf_event_attr attr = parsed(text);
-    return fmt::format("{}{}{}", attr.exclude_user ? "u" : "", attr.exclude_kernel ? "k" : "",
+    return std::format("{}{}{}", attr.exclude_user ? "u" : "", attr.exclude_kernel ? "k" : "",
                        attr.exclude_hv ? "h" : "");
   };
   EXPECT_EQ(excluded("cycles"), "");

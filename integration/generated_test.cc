@@ -1,5 +1,5 @@
 // `perfref-fuzz generate`, and what each perf reads in generated recordings.
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/file/staged_output.h"
 #include "property/generator.h"
@@ -15,16 +15,16 @@ void add_list_pieces(const Sample& sample, const Attr& attr, Pieces& pieces) {
   // Of branches that are a call stack, perf prints only where they came from.
   const bool call_stack = (attr.branch_sample_type & branch_bit("CALL_STACK")) != 0;
   for (size_t i = 0; i < sample.callchain.size(); ++i) {
-    pieces.push_back(fmt::format("{}: {:016x}", i, sample.callchain[i]));
+    pieces.push_back(std::format("{}: {:016x}", i, sample.callchain[i]));
   }
   for (const Branch& branch : sample.branch_stack.entries) {
-    pieces.push_back(call_stack ? fmt::format("{:016x}\n", branch.from)
-                                : fmt::format("{:016x} -> {:016x} {} cycles", branch.from,
+    pieces.push_back(call_stack ? std::format("{:016x}\n", branch.from)
+                                : std::format("{:016x} -> {:016x} {} cycles", branch.from,
                                               branch.to, branch.flags >> 4 & 0xffff));
   }
   for (const Words& values : {sample.regs_user.values, sample.regs_intr.values}) {
     for (size_t i = 0; i < values.size(); ++i)
-      pieces.push_back(fmt::format("0x{:016x}\n", values[i]));
+      pieces.push_back(std::format("0x{:016x}\n", values[i]));
   }
 }
 
@@ -35,22 +35,22 @@ Pieces pieces_of(const Sample& sample, const Attr& attr, const Attr& first) {
     if (attr.samples(bit)) pieces.push_back(std::move(piece));
   };
   // In a pipe, perf lets the first event decide whether it prints these two.
-  add(first.sample_type & sample_bit("CPU"), fmt::format("\n{} ", sample.cpu));
-  add(first.sample_type & sample_bit("TIME"), fmt::format("{} 0", sample.time));
-  add(sample_bit("TID"), fmt::format("): {}/{}:", sample.pid, sample.tid));
-  add(sample_bit("IP"), sample.ip == 0 ? " 0 period" : fmt::format(" {:#x} period", sample.ip));
-  add(sample_bit("PERIOD"), fmt::format(": {} addr", sample.period));
-  add(sample_bit("ADDR"), sample.addr == 0 ? ": 0\n" : fmt::format(": {:#x}\n", sample.addr));
+  add(first.sample_type & sample_bit("CPU"), std::format("\n{} ", sample.cpu));
+  add(first.sample_type & sample_bit("TIME"), std::format("{} 0", sample.time));
+  add(sample_bit("TID"), std::format("): {}/{}:", sample.pid, sample.tid));
+  add(sample_bit("IP"), sample.ip == 0 ? " 0 period" : std::format(" {:#x} period", sample.ip));
+  add(sample_bit("PERIOD"), std::format(": {} addr", sample.period));
+  add(sample_bit("ADDR"), sample.addr == 0 ? ": 0\n" : std::format(": {:#x}\n", sample.addr));
   add_list_pieces(sample, attr, pieces);
-  add(sample_bit("STACK_USER"), fmt::format("ustack: size {},", sample.stack_user.dyn_size));
-  add(sample_bit("WEIGHT"), fmt::format("weight: {}\n", sample.weight));
-  add(sample_bit("WEIGHT_STRUCT"), fmt::format("weight: {},", static_cast<u32>(sample.weight)));
-  add(sample_bit("DATA_SRC"), fmt::format("data_src: 0x{:x}\n", sample.data_src));
-  add(sample_bit("PHYS_ADDR"), fmt::format("phys_addr: 0x{:x}\n", sample.phys_addr));
-  add(sample_bit("TRANSACTION"), fmt::format("transaction: {:x}\n", sample.transaction));
+  add(sample_bit("STACK_USER"), std::format("ustack: size {},", sample.stack_user.dyn_size));
+  add(sample_bit("WEIGHT"), std::format("weight: {}\n", sample.weight));
+  add(sample_bit("WEIGHT_STRUCT"), std::format("weight: {},", static_cast<u32>(sample.weight)));
+  add(sample_bit("DATA_SRC"), std::format("data_src: 0x{:x}\n", sample.data_src));
+  add(sample_bit("PHYS_ADDR"), std::format("phys_addr: 0x{:x}\n", sample.phys_addr));
+  add(sample_bit("TRANSACTION"), std::format("transaction: {:x}\n", sample.transaction));
   const bool grouped = (attr.read_format & read_bit("GROUP")) != 0;
   for (const CounterValue& read : grouped ? sample.read.members : std::vector{sample.read.single}) {
-    add(sample_bit("READ"), fmt::format("id {:016x}, value {:016x}", read.id, read.value));
+    add(sample_bit("READ"), std::format("id {:016x}, value {:016x}", read.id, read.value));
   }
   return pieces;
 }
@@ -104,7 +104,7 @@ TEST(Generated, HasTheFieldsThatPerfFindsInIt) {
     write(content, form, staged.output());
     staged.commit(StagedOutput::Earlier::replace);
     for (const std::string& perf : perfs()) {
-      SCOPED_TRACE(fmt::format("{}, seed {}", perf, seed));
+      SCOPED_TRACE(std::format("{}, seed {}", perf, seed));
       expect_samples(content, run({perf, "script", "-DGf", "-F", "event", "-i", dir / "data"}));
     }
   }
@@ -124,7 +124,7 @@ TEST(Generate, WritesEachLayoutWithTheSameMeaning) {
   for (const char* layout : {"file", "pipe", "dir"}) {
     ASSERT_EQ(generate({"--seed", "5", "--layout", layout, "-o", dir / layout}).status, 0);
     EXPECT_THAT(run({kPerfref, "dump", dir / layout}).out,
-                HasSubstr(fmt::format(R"("layout":"{})", layout)));
+                HasSubstr(std::format(R"("layout":"{})", layout)));
     EXPECT_EQ(run({kPerfref, "check", dir / layout}).status, 0);
     EXPECT_EQ(run({kPerfref, "diff", dir / "file", dir / layout}).status, 0);
   }

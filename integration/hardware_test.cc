@@ -95,7 +95,7 @@ TEST_F(Hardware, ThePreciseLevelFallsBackToWhatThereIs) {
   NEEDS_PMU();
   const Outcome outcome = record_loop({"-e", "cycles:uppp"});
   const u64 level = as_kernel_sees(recording.contents().events.at(0).attr).precise_ip;
-  EXPECT_TRUE(level == 3 || outcome.err.find("precise level") != std::string::npos) << outcome.err;
+  EXPECT_TRUE(level == 3 || outcome.err.contains("precise level")) << outcome.err;
   expect_perf_finds_the_loop();
 }
 

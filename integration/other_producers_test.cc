@@ -132,7 +132,7 @@ TEST_F(PublicRecordings, HaveTheCountsAndProducersOfTheManifest) {
     const Json stats = stats_of(row["file"]);
     EXPECT_EQ(stats["records"], expected);
     EXPECT_EQ(stats["samples"], std::stoull(row["samples"]));
-    const bool anonymous = row["producer"].find("not recorded") != std::string::npos;
+    const bool anonymous = row["producer"].contains("not recorded");
     EXPECT_EQ(split(stats["producer"], ' ').at(0),
               anonymous ? "unknown" : split(row["producer"], ' ').at(0));
   }
@@ -140,7 +140,7 @@ TEST_F(PublicRecordings, HaveTheCountsAndProducersOfTheManifest) {
 
 TEST_F(PublicRecordings, AreSoundUnlessUnfinished) {
   for (auto& row : manifest()) {
-    if (row["note"].find("unfinished") == std::string::npos) {
+    if (!row["note"].contains("unfinished")) {
       expect_sound(row["file"], perfs());
     } else {
       EXPECT_THAT(run({kPerfref, "check", row["file"]}).out, HasSubstr("error[file.unfinished]"));
@@ -157,7 +157,7 @@ TEST_F(PublicRecordings, KeepTheirSamplesAndMeaningWhenRewritten) {
     const Json verdict = Json::parse(run({kPerfref, "check", "--json", repaired}).out)["files"][0];
     EXPECT_EQ(verdict["passed"], true);
     EXPECT_EQ(verdict["samples"], std::stoull(row["samples"]));
-    if (row["note"].find("unfinished") != std::string::npos) continue;
+    if (row["note"].contains("unfinished")) continue;
     EXPECT_EQ(run({kPerfref, "diff", row["file"], repaired}).status, 0);
     const Outcome redacted =
         run({kPerfref, "convert", row["file"], "-o", repaired, "--redact", "--json"});

@@ -144,7 +144,7 @@ TEST(Readers, CheckHoldsAFileToOneAndConvertSaysWhatItChanges) {
     const Outcome converted =
         run({kPerfref, "convert", file, "--for", name, "-o", directory / "out"});
     EXPECT_THAT(converted.out, HasSubstr(each.conversion));
-    EXPECT_EQ(converted.status, each.conversion.find("still") == std::string::npos ? 0 : 1);
+    EXPECT_EQ(converted.status, !each.conversion.contains("still") ? 0 : 1);
   }
 }
 

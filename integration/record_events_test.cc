@@ -120,17 +120,17 @@ TEST_F(RecordEvents, AreEachWrittenOrDeclaredLost) {
   const std::string script =
       "kill -STOP $PPID; for i in 1 2 3; do \"$0\" store 1000; done; kill -CONT $PPID";
   const Outcome outcome =
-      recording.make({"-e", fmt::format("mem:{:#x}/1:w:u", workload::kArena), "-m", "1"},
+      recording.make({"-e", std::format("mem:{:#x}/1:w:u", workload::kArena), "-m", "1"},
                      {"/bin/sh", "-c", script, kWorkload});
-  if (outcome.err.find("Linux 6.0") != std::string::npos) GTEST_SKIP() << outcome.err;
+  if (outcome.err.contains("Linux 6.0")) GTEST_SKIP() << outcome.err;
   const Contents contents = recording.contents();
   EXPECT_EQ(contents.samples.size() + contents.lost_samples, 3000U);
-  EXPECT_THAT(outcome.err, HasSubstr(fmt::format(" samples, {} lost", contents.lost_samples)));
-  EXPECT_THAT(outcome.err, HasSubstr(fmt::format("lost {} records of tasks",
+  EXPECT_THAT(outcome.err, HasSubstr(std::format(" samples, {} lost", contents.lost_samples)));
+  EXPECT_THAT(outcome.err, HasSubstr(std::format("lost {} records of tasks",
                                                  contents.lost - contents.lost_samples)));
   recording.expect_every_perf_prints(
       {"report", "--stdio"},
-      HasSubstr(fmt::format("Total Lost Samples: {}\n", contents.lost_samples)));
+      HasSubstr(std::format("Total Lost Samples: {}\n", contents.lost_samples)));
 }
 
 }  // namespace

@@ -41,7 +41,8 @@ INSTANTIATE_TEST_SUITE_P(, StoppedRecord, testing::ValuesIn(basic_forms()),
                          testing::PrintToStringParamName());
 
 TEST_P(StoppedRecord, FinalizesOnASignalAndPassesItOn) {
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    std::signal(SIGHUP, SIG_DFL);  // The tests may run under nohup.
     Process recorder = start("linger");
     ASSERT_TRUE(becomes_ready(recorder));
     kill(recorder.pid(), signal);

@@ -1,6 +1,7 @@
 // What the recorder writes, for workloads whose events are known.
-#include <fmt/core.h>
 #include <sys/stat.h>
+
+#include <format>
 
 #include "perfref/record/affinity.h"
 #include "recording.h"
@@ -24,7 +25,7 @@ std::vector<Form> all_forms() {
   return forms;
 }
 
-Args every_store() { return {"-e", fmt::format("mem:{:#x}/1:w:u", workload::kArena), "-d"}; }
+Args every_store() { return {"-e", std::format("mem:{:#x}/1:w:u", workload::kArena), "-d"}; }
 
 class Record : public testing::TestWithParam<Form> {
  protected:
@@ -66,7 +67,7 @@ TEST_P(Record, AccountsForEverySampleOfATinyRing) {
   const Contents contents = recording.contents();
   EXPECT_TRUE(std::ranges::includes(page_offsets(9000), contents.arena_offsets));
   EXPECT_GE(contents.arena_offsets.size() + contents.lost, 9000U);
-  EXPECT_THAT(outcome.err, HasSubstr(fmt::format("perfref: {} samples, {} lost, ",
+  EXPECT_THAT(outcome.err, HasSubstr(std::format("perfref: {} samples, {} lost, ",
                                                  contents.samples.size(), contents.lost_samples)));
   recording.expect_every_perf_agrees();
 }
@@ -105,7 +106,7 @@ TEST_F(RecordFile, LetsPerfNameKernelSymbols) {
   SKIP_UNLESS_RECORDABLE(Needs::kernel_samples);
   SKIP_WITHOUT_PERF();
   const Outcome outcome = recording.make({"-e", "cs:k", "-c", "1"}, {"sleep", "0.01"});
-  if (outcome.err.find("kptr_restrict") != std::string::npos) GTEST_SKIP() << outcome.err;
+  if (outcome.err.contains("kptr_restrict")) GTEST_SKIP() << outcome.err;
   recording.expect_every_perf_prints({"report", "--stdio"}, ContainsRegex(R"(\[k\] [a-z_]*sched)"));
 }
 
@@ -166,7 +167,7 @@ TEST_F(RecordFile, IsPrivateAndKeepsTheEarlierOne) {
 TEST_F(RecordFile, EndsWithTheSizeThatItWrote) {
   const Outcome outcome = recording.make(every_fault() + Args{"-z"}, {kWorkload, "touch", "2000"});
   const u64 size = std::filesystem::file_size(recording.path());
-  EXPECT_THAT(outcome.err, HasSubstr(fmt::format(" bytes in, {} bytes written", size)));
+  EXPECT_THAT(outcome.err, HasSubstr(std::format(" bytes in, {} bytes written", size)));
   EXPECT_THAT(outcome.err, ContainsRegex("ratio ([2-9]|[1-9][0-9])\\.[0-9][0-9]\n"));
 }
 

@@ -1,9 +1,9 @@
 #include "recording.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include <format>
 #include <sstream>
 
 #include "perfref/file/census.h"
@@ -19,7 +19,7 @@ constexpr u64 kSecond = 1'000'000'000;
 void add_sample(Contents& contents, const Sample& sample, const Event& event) {
   const u64 period =
       event.attr.samples(sample_bit("PERIOD")) ? sample.period : event.attr.sample_period;
-  contents.samples.push_back(fmt::format("{}/{} {}.{:09}: {} {}: {:x} {:x}", sample.pid, sample.tid,
+  contents.samples.push_back(std::format("{}/{} {}.{:09}: {} {}: {:x} {:x}", sample.pid, sample.tid,
                                          sample.time / kSecond, sample.time % kSecond, period,
                                          display_name(event), sample.addr, sample.ip));
   std::vector<u64>& chain = contents.callchains.emplace_back();

@@ -1,7 +1,6 @@
 // A recording under test, and what perfref and perf each find in it.
 #pragma once
 
-#include <fmt/format.h>
 #include <linux/perf_event.h>
 
 #include "perfref/base/result.h"

@@ -1,13 +1,13 @@
 #include "support.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <format>
 #include <fstream>
 #include <thread>
 
@@ -18,7 +18,7 @@ namespace perfref::test {
 namespace {
 
 std::string written_to(const Descriptor& file) {
-  return read_file(fmt::format("/proc/self/fd/{}", file.get()));
+  return read_file(std::format("/proc/self/fd/{}", file.get()));
 }
 
 }  // namespace
@@ -73,7 +73,7 @@ bool eventually(const std::function<bool()>& condition) {
 }
 
 bool becomes_ready(const Process& process) {
-  return eventually([&] { return process.err().find("ready") != std::string::npos; });
+  return eventually([&] { return process.err().contains("ready"); });
 }
 
 std::string read_file(const Path& path) { return content_of(path); }
@@ -122,7 +122,7 @@ std::optional<std::string> why_not_recordable(Needs needs) {
   const long event = syscall(SYS_perf_event_open, &attr, wide ? -1 : 0, wide ? 0 : -1, -1, 0);
   if (Descriptor(static_cast<int>(event))) return std::nullopt;
   const std::string error = std::generic_category().message(errno);
-  return fmt::format("perf_event_open: {}; kernel.perf_event_paranoid is {}", error,
+  return std::format("perf_event_open: {}; kernel.perf_event_paranoid is {}", error,
                      first_line_of("/proc/sys/kernel/perf_event_paranoid"));
 }
 

@@ -1,7 +1,7 @@
 // Visits a layout and lists its fields as "name=value", which is how the witness notes them.
 #pragma once
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/format/layout.h"
 
@@ -16,7 +16,7 @@ class FieldLister {
     if constexpr (std::is_enum_v<T>) {
       note(name, std::to_string(static_cast<u64>(value)));
     } else if (!name.starts_with("reserved") || value != 0) {
-      note(name, fmt::format("{}", value));
+      note(name, std::format("{}", value));
     }
   }
 
@@ -61,7 +61,7 @@ class FieldLister {
  private:
   // The numbers and strings of a list go by the name of the list.
   void note(Name name, std::string_view value) {
-    fields.push_back(fmt::format("{}={}", name.empty() ? list_ : name, value));
+    fields.push_back(std::format("{}={}", name.empty() ? list_ : name, value));
   }
 
   Name list_;

@@ -1,7 +1,6 @@
 #include "field_tables.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 #include <set>
 
@@ -42,7 +41,7 @@ class Tabulator {
   template <class Width>
   u64 count(Name name, Width /*width*/, u64 /*number*/) {
     counted_.insert(name);
-    add(type_of<Width>(), fmt::format("#{}", name), sizeof(Width));
+    add(type_of<Width>(), std::format("#{}", name), sizeof(Width));
     return 0;
   }
 
@@ -76,7 +75,7 @@ class Tabulator {
 
   void text(Name name, Text& /*text*/, size_t unit, Extent extent) {
     if (unit == kStringUnit && !fields.empty() &&
-        fields.back().text() == fmt::format("u32 #{}", name)) {
+        fields.back().text() == std::format("u32 #{}", name)) {
       fields.pop_back();
       return add("str", name);
     }
@@ -110,7 +109,7 @@ class Tabulator {
     std::vector<std::string> texts;
     texts.reserve(fields.size());
     for (const WireField& field : fields) texts.push_back(field.text());
-    return fmt::format("{}", fmt::join(texts, ", "));
+    return joined(texts, ", ");
   }
 
   Context context;
@@ -120,13 +119,13 @@ class Tabulator {
   template <class T>
   static std::string type_of() {
     if (std::is_floating_point_v<T>) return "double";
-    return fmt::format("{}{}", std::is_signed_v<T> ? "i" : "u", 8 * sizeof(T));
+    return std::format("{}{}", std::is_signed_v<T> ? "i" : "u", 8 * sizeof(T));
   }
 
   std::string length(Name name, Extent extent) {
     if (counted_.erase(name) != 0) return "[#]";
     if (extent.open) return "[]";
-    return extent.count == 0 ? "[n]" : fmt::format("[{}]", extent.count);
+    return extent.count == 0 ? "[n]" : std::format("[{}]", extent.count);
   }
 
   std::string inside(auto& layout) {
@@ -156,7 +155,7 @@ std::string by_offset(const Tabulator& layout) {
   std::string table = "| offset | field | type |\n| --- | --- | --- |\n";
   size_t offset = 0;
   for (const WireField& field : layout.fields) {
-    table += fmt::format("| {} | `{}` | `{}` |\n", offset, field.name, field.type);
+    table += std::format("| {} | `{}` | `{}` |\n", offset, field.name, field.type);
     offset += field.size;
   }
   return table;
@@ -174,9 +173,9 @@ std::string by_bit() {
     std::vector<std::string> bits;
     for (size_t bit = 0; bit < kSampleBits.size(); ++bit) {
       if (std::ranges::count(fields(u64{1} << bit), field.name, &WireField::name) == 0) continue;
-      bits.push_back(fmt::format("{} {}", bit, kSampleBits[bit].name));
+      bits.push_back(std::format("{} {}", bit, kSampleBits[bit].name));
     }
-    table += fmt::format("| `{}` | `{}` | {} |\n", field.name, field.type, fmt::join(bits, " or "));
+    table += std::format("| `{}` | `{}` | {} |\n", field.name, field.type, joined(bits, " or "));
   }
   return table;
 }
@@ -185,11 +184,11 @@ std::string bits_of(Flags flags) {
   std::vector<std::string> names;
   int shift = 0;
   for (const Flag& flag : flags) {
-    const std::string last = flag.width > 1 ? fmt::format("-{}", shift + flag.width - 1) : "";
-    names.push_back(fmt::format("{}{} {}", shift, last, flag.name));
+    const std::string last = flag.width > 1 ? std::format("-{}", shift + flag.width - 1) : "";
+    names.push_back(std::format("{}{} {}", shift, last, flag.name));
     shift += flag.width;
   }
-  return fmt::format("{}", fmt::join(names, ", "));
+  return joined(names, ", ");
 }
 
 struct Variation {
@@ -235,7 +234,7 @@ std::string by_kind(auto kinds, u64 first, u64 last) {
       };
       const std::string fields = std::visit(list, body);
       table +=
-          fmt::format("| {} | {}{}{} | {} |\n", id, kind.name, variant.when.empty() ? "" : ", ",
+          std::format("| {} | {}{}{} | {} |\n", id, kind.name, variant.when.empty() ? "" : ", ",
                       variant.when, fields.empty() ? "" : "`" + fields + "`");
     };
     add_row({});
@@ -269,13 +268,13 @@ std::string field_table(std::string_view name) {
     const auto values = [](u64 format) {
       return tabulated(ReadValues(), {.read_format = format}).line();
     };
-    return fmt::format(
+    return std::format(
         "| form | fields |\n| --- | --- |\n| Without GROUP | `{}` |\n| With GROUP | `{}` |\n",
         values(known_bits(kReadBits) & ~read_bit("GROUP")), values(known_bits(kReadBits)));
   }
-  if (name == "simd") return fmt::format("`{}`\n", tabulated(SimdRegisters()).line());
+  if (name == "simd") return std::format("`{}`\n", tabulated(SimdRegisters()).line());
   if (name != "bits") fail(kUsageError, "there is no table " + quote(name));
-  return fmt::format(
+  return std::format(
       "| word | bits |\n| --- | --- |\n| `flags` | {} |\n| `read_format` | {} |\n"
       "| `branch_sample_type` | {} |\n| A branch's `flags` | {} |\n",
       bits_of(kAttrFlags), bits_of(kReadBits), bits_of(kBranchBits), bits_of(kBranchFlags));

@@ -1,6 +1,6 @@
 #include "property/generator_laws.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "perfref/check/check.h"
 #include "perfref/format/record_decoder.h"
@@ -29,7 +29,7 @@ std::vector<std::string> fields_of(Feature feature, const Context& context) {
 void require_fields(const std::vector<std::string>& read, const std::vector<std::string>& given) {
   if (read == given) return;
   require(false, "decoding undoes encoding",
-          fmt::format("read {}, and wrote {}", fmt::join(read, " "), fmt::join(given, " ")));
+          std::format("read {}, and wrote {}", joined(read, " "), joined(given, " ")));
 }
 
 void require_item(Reader& reader, const RawRecord& raw, const Content::Item& item,
@@ -74,7 +74,7 @@ void require_metadata(const Metadata& read, const Content& content) {
 }  // namespace
 
 void require(bool holds, std::string_view law, std::string_view detail) {
-  if (!holds) throw Violation(fmt::format("it does not hold that {}: {}", law, printable(detail)));
+  if (!holds) throw Violation(std::format("it does not hold that {}: {}", law, printable(detail)));
 }
 
 std::string dumped(const Files& files) {
@@ -93,7 +93,7 @@ Result<Files> assembled(std::string_view text) {
     path = is_directory ? staged->main_file().parent_path() : staged->main_file();
     return *staged;
   };
-  return assemble(*memory_source(as_bytes(text)), open).map([&] {
+  return assemble(*memory_source(as_bytes(text)), open).transform([&] {
     return read_files(path, kMiB).value_or(Files());
   });
 }
@@ -130,7 +130,7 @@ void require_same_meaning(const Files& first, const Files& second) {
   for (const Difference& found : must(diff(one, other))) {
     require(
         false, "two forms mean the same",
-        fmt::format("{} {}: {} against {}", found.subject, found.field, found.first, found.second));
+        std::format("{} {}: {} against {}", found.subject, found.field, found.first, found.second));
   }
   must(one.status());
   must(other.status());

@@ -1,5 +1,5 @@
 // Events that a kernel could have opened together, and features that agree with them.
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/file/feature_records.h"
 #include "property/generator_filler.h"
@@ -56,7 +56,7 @@ struct FeatureMender {
     tracing.header_event_tag = usual.header_event_tag;
     for (const Event& event : metadata.events) {
       if (event.attr.type != EventType::tracepoint) continue;
-      const std::string format = fmt::format("name: probe\nID: {}\n", event.attr.config);
+      const std::string format = std::format("name: probe\nID: {}\n", event.attr.config);
       tracing.systems.push_back({"generated", {{format}}});
     }
   }
@@ -76,7 +76,7 @@ struct FeatureMender {
     }
     for (const Event& event : metadata.events) {
       described.events.push_back({.attr = resized(event.attr, described.attr_size),
-                                  .name = fmt::format("event{}", event.index),
+                                  .name = std::format("event{}", event.index),
                                   .ids = event.ids});
     }
   }

@@ -73,7 +73,7 @@ class Layouts : public testing::TestWithParam<Order> {
   }
 
   static void expect_sample(const witness::Event& described) {
-    SCOPED_TRACE(fmt::format("sample_type {:#x}", described.sample_type));
+    SCOPED_TRACE(std::format("sample_type {:#x}", described.sample_type));
     const Event event = event_of(described);
     expect_record(witness::sample_example(order(), described).record(9), context(&event));
   }

@@ -1,6 +1,6 @@
 #include "property/rewrite_laws.h"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace perfref::generator {
 namespace {
@@ -128,9 +128,7 @@ void plant(Content& content, ByteOrder order) {
 
 // In the files as they are, or in their records once those are decompressed.
 bool holds_secret(const Files& files) {
-  const auto holds = [](Bytes bytes) {
-    return as_text(bytes).find(kSecret) != std::string_view::npos;
-  };
+  const auto holds = [](Bytes bytes) { return as_text(bytes).contains(kSecret); };
   return std::ranges::any_of(files, [&](const auto& file) { return holds(file.second); }) ||
          std::ranges::any_of(records_of(files), holds, &Whole::bytes);
 }
@@ -152,16 +150,15 @@ ConvertOptions choose_conversion(Choices& choices) {
 
 Result<Rewritten> repaired(const Files& files, std::optional<Layout> layout) {
   Files output;
-  return repair(input_of(files), layout, into(output)).map([&](Ledger ledger) {
+  return repair(input_of(files), layout, into(output)).transform([&](Ledger ledger) {
     return Rewritten{std::move(output), std::move(ledger)};
   });
 }
 
 Result<Rewritten> converted(const Files& files, const ConvertOptions& options) {
   Files output;
-  return convert([&] { return input_of(files); }, options, into(output)).map([&](Ledger ledger) {
-    return Rewritten{std::move(output), std::move(ledger)};
-  });
+  return convert([&] { return input_of(files); }, options, into(output))
+      .transform([&](Ledger ledger) { return Rewritten{std::move(output), std::move(ledger)}; });
 }
 
 void require_no_error(const Rewritten& output) {
@@ -231,7 +228,7 @@ void require_cut_gives_whole_records(const Files& sound, u64 size) {
 
   // The whole blocks of a compressed record that is cut may hold more.
   const std::vector<Whole> kept = records_of(output->files);
-  const std::string detail = fmt::format("{} against {}, at {} bytes", kept.size(), whole, size);
+  const std::string detail = std::format("{} against {}, at {} bytes", kept.size(), whole, size);
   require(kept.size() >= whole && kept.size() <= all.size(), "each whole record is kept", detail);
   for (size_t i = 0; i < kept.size(); ++i) {
     require(kept[i].bytes == all[i].bytes && (i < whole || all[i].compressed),

@@ -28,7 +28,7 @@ class Outcome {
   }
 
   [[nodiscard]] testing::AssertionResult says(std::string_view part) const {
-    return testing::AssertionResult(account().find(part) != std::string::npos) << account();
+    return testing::AssertionResult(account().contains(part)) << account();
   }
 
   // Empty if it is absent.

@@ -23,7 +23,7 @@ Result<std::string> try_assembling(std::string_view text) {
   StagedOutput output(directory / "out", false);
   const Status status =
       assemble(*memory_source(as_bytes(text)), [&](bool) -> StagedOutput& { return output; });
-  return status.map([&] { return witness::load(output.main_file()); });
+  return status.transform([&] { return witness::load(output.main_file()); });
 }
 
 std::string assembled(std::string_view text) { return must(try_assembling(text)); }
@@ -51,7 +51,7 @@ Wire comm(const Wire& name) {
 }
 
 testing::AssertionResult contains(const std::string& text, std::string_view part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
+  if (text.contains(part)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << part << " is not in " << text;
 }
 
@@ -389,6 +389,7 @@ TEST(Assemble, AnEditOfTextOutranksItsOldBytes) {
 
 TEST(Escape, LeavesNothingThatMarkupReads) {
   EXPECT_EQ(as_markup("<a b='c'>&\"\n\t"), "&#60;a b=&#39;c&#39;&#62;&#38;&#34;\n\t");
+  EXPECT_EQ(as_markup("\xc2\x9b\u00a0"), "\ufffd\u00a0");
   EXPECT_EQ(as_markup("\x1b\xff\ufffe\uffff\u00e9"), "\ufffd\ufffd\ufffd\ufffd\u00e9");
 }
 

@@ -180,6 +180,21 @@ TEST(Writer, ALateEventIsRefusedIfTheTableIsAlreadyWritten) {
   EXPECT_EQ(attempt([&] { add_event(writer); }).error().rule, kBadInput);
 }
 
+TEST(Writer, RefusesWhatItWouldHaveToDrop) {
+  Buffer bytes;
+  const auto refusal = [&](Record record) {
+    return encode_record(std::move(record), {}, bytes).error_or(Finding()).message;
+  };
+  EXPECT_EQ(refusal({RecordType::sample, 0, Sample{.ip = 1}}),
+            "a record of type SAMPLE needs an event in its context");
+  EXPECT_EQ(refusal({RecordType::mmap, 0, Comm{{1, 1}, "cat"}}),
+            "a record of type MMAP cannot hold this body");
+  EXPECT_EQ(refusal({.body = Comm{{1, 1}, "cat"}}), "a record of type 0 cannot hold this body");
+  EXPECT_EQ(bytes, Buffer());
+  Disk disk;
+  EXPECT_EQ(writer_for(disk, {}).write(bytes, 1).error().message, "there is no part 1");
+}
+
 TEST(Writer, WritesABigEndianFileAsTheWitnessDoes) {
   const Wire records = samples(2, 1, Order::big);
   const Wire name = Wire(Order::big).str("host");

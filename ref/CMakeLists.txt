@@ -1,5 +1,3 @@
-find_package(fmt 9 REQUIRED)
-find_package(tl-expected REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
@@ -18,7 +16,7 @@ function(perfref_library folder)
   add_library(perfref_${folder} STATIC ${sources})
   add_library(perfref::${folder} ALIAS perfref_${folder})
   target_include_directories(perfref_${folder} PUBLIC $<BUILD_INTERFACE:${include_root}>)
-  target_compile_features(perfref_${folder} PUBLIC cxx_std_20)
+  target_compile_features(perfref_${folder} PUBLIC cxx_std_23)
   target_compile_definitions(perfref_${folder} PRIVATE _FILE_OFFSET_BITS=64)
   target_compile_options(perfref_${folder} PRIVATE
     -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
@@ -29,7 +27,7 @@ function(perfref_library folder)
   set_property(TARGET perfref_${folder} PROPERTY EXPORT_NAME ${folder})
 endfunction()
 
-perfref_library(base PUBLIC fmt::fmt tl::expected Threads::Threads)
+perfref_library(base PUBLIC Threads::Threads)
 perfref_library(format PUBLIC perfref::base)
 perfref_library(file PUBLIC perfref::format PRIVATE PkgConfig::zstd)
 target_compile_definitions(perfref_file PRIVATE PERFREF_VERSION="${PROJECT_VERSION}")

@@ -32,6 +32,6 @@ if(PROJECT_IS_TOP_LEVEL)
     "It validates, repairs, converts and records Linux perf.data files, and tests\nand fuzzes other readers, writers and recorders.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS jq)  # For the adapters.
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pkg-config, libzstd-dev, libelf-dev, libfmt-dev, libexpected-dev")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pkg-config, libzstd-dev, libelf-dev")
   include(CPack)
 endif()

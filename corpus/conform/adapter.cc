@@ -1,9 +1,9 @@
 #include "corpus/conform/adapter.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <csignal>
+#include <format>
 #include <fstream>
 
 #include "corpus/conform/scenarios.h"
@@ -23,33 +23,33 @@ constexpr int kExitUnsupported = 77;  // As in Automake and Meson.
 Path own_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
 
 Path find_adapter(const std::string& name) {
-  if (name.find('/') != std::string::npos) return name;
+  if (name.contains('/')) return name;
   Lines shipped;
   for (const Path& path : harness::files_in(bundled("adapters"))) {
     if (path.filename() == name) return path;
     shipped.push_back(path.filename());
   }
-  fail(kUsageError, fmt::format("{} is not a shipped adapter: {}. For your own, give a path, "
+  fail(kUsageError, std::format("{} is not a shipped adapter: {}. For your own, give a path, "
                                 "such as ./{}",
-                                quote(name), fmt::join(shipped, ", "), printable(name)));
+                                quote(name), joined(shipped, ", "), printable(name)));
 }
 
 // For such a script, the kernel says only that some file is missing, or a wrong shell runs it.
 void require_runnable_script(const std::string& program) {
-  if (program.find('/') == std::string::npos || !std::filesystem::is_regular_file(program)) return;
+  if (!program.contains('/') || !std::filesystem::is_regular_file(program)) return;
   std::string start(256, '\0');
   std::ifstream(program).read(start.data(), std::ssize(start));
   const bool has_crlf =
       start.starts_with("#!") && start.substr(0, start.find('\n')).ends_with('\r');
   if (!has_crlf && !start.starts_with("\ufeff#!")) return;
-  fail(kUsageError, fmt::format("{} cannot run, since it has {}. Save it with LF and no BOM",
+  fail(kUsageError, std::format("{} cannot run, since it has {}. Save it with LF and no BOM",
                                 printable(program), has_crlf ? "CRLF line ends" : "a BOM"));
 }
 
 void require_one_of(const Lines& known, const std::string& word, std::string_view what) {
   if (holds(known, word)) return;
   fail(kUsageError,
-       fmt::format("{} is no {}. Choose from {}", quote(word), what, fmt::join(known, ", ")));
+       std::format("{} is no {}. Choose from {}", quote(word), what, joined(known, ", ")));
 }
 
 Lines capability_names() {
@@ -74,7 +74,7 @@ bool is_crash(const harness::Outcome& run) {
   constexpr int kRustPanic = 101;
   constexpr std::array kFatal = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV};
   if (run.end != End::exited) return run.end != End::timed_out;
-  const auto said = [&](const char* text) { return run.err.find(text) != std::string::npos; };
+  const auto said = [&](const char* text) { return run.err.contains(text); };
   return holds(kFatal, run.code - 128) || (run.code == kRustPanic && said("panicked")) ||
          said("Sanitizer: ") || (said("panic: ") && said("goroutine "));
 }
@@ -97,9 +97,7 @@ Adapter::Adapter(const AdapterOptions& options, const std::string& suite)
   }
   if (takes_verbs_) launch_.args = {find_adapter(options.adapter)};
   require_runnable_script(launch_.args[0]);
-  const auto names_file = [](const std::string& word) {
-    return word.find("{}") != std::string::npos;
-  };
+  const auto names_file = [](const std::string& word) { return word.contains("{}"); };
   if (takes_verbs_) {
     const bool is_sibling = options.adapter == "perfref" && options.program.empty();
     const Path program = is_sibling ? own_folder() / "perfref" : Path(options.program);
@@ -113,7 +111,7 @@ Adapter::Adapter(const AdapterOptions& options, const std::string& suite)
   if (name_.empty()) name_ = Path(launch_.args[0]).filename();
   lacks_.insert(lacks_.end(), options.lacks.begin(), options.lacks.end());
   for (const std::string& name : lacks_) require_one_of(capability_names(), name, "capability");
-  if (!serves(suite)) fail(kUsageError, fmt::format("{} is not a {}", printable(name_), suite));
+  if (!serves(suite)) fail(kUsageError, std::format("{} is not a {}", printable(name_), suite));
 }
 
 void Adapter::describe() {
@@ -123,14 +121,13 @@ void Adapter::describe() {
   const harness::Outcome run = harness::run(launch);
   if (!run.succeeded()) {
     fail(kUsageError,
-         fmt::format("{}: {}", subject,
-                     printable(fmt::format("{}", fmt::join(judge_ending(run).details, ": ")))));
+         std::format("{}: {}", subject, printable(joined(judge_ending(run).details, ": "))));
   }
   try {
     const Json description = Json::parse(run.out);
     if (description.at("version").get<int>() != kProtocolVersion) {
       fail(kUsageError,
-           fmt::format("{}: this release takes version {}", subject, kProtocolVersion));
+           std::format("{}: this release takes version {}", subject, kProtocolVersion));
     }
     for (const auto& item : description.items()) {
       require_one_of({"version", "name", "suites", "lacks", "order", "prints"}, item.key(),
@@ -141,7 +138,7 @@ void Adapter::describe() {
     lacks_ = description.value("lacks", lacks_);
     promise_ = promise_in(description);
   } catch (const Json::exception& error) {
-    fail(kUsageError, fmt::format("{} must print an object such as {{\"version\": 1}}: {}", subject,
+    fail(kUsageError, std::format("{} must print an object such as {{\"version\": 1}}: {}", subject,
                                   printable(shortened(error.what(), 200))));
   }
 }
@@ -182,8 +179,7 @@ Judgement judge_ending(const harness::Outcome& run) {
   if (run.end == End::timed_out) return {Outcome::timed_out, details};
   if (is_crash(run)) return {Outcome::crashed, details};
   if (run.code == 126 || run.code == 127) {
-    fail(kUsageError,
-         printable(fmt::format("the command cannot run: {}", fmt::join(details, ": "))));
+    fail(kUsageError, printable(std::format("the command cannot run: {}", joined(details, ": "))));
   }
   return {run.code == kExitUnsupported ? Outcome::unsupported : Outcome::refused, details};
 }

@@ -1,6 +1,6 @@
 #include "corpus/conform/baseline.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "corpus/conform/words.h"
 
@@ -14,7 +14,7 @@ constexpr std::string_view kBaselineVersion = "1";
 
 Baseline::Baseline(std::string_view text, const std::string& name, std::string suite, Lines ids)
     : suite_(std::move(suite)), ids_(std::move(ids)) {
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     fail(kUsageError, printable(name) + " is not plain text. If it is UTF-16, save it as UTF-8");
   }
   for (size_t number = 1; !text.empty(); ++number) {
@@ -23,7 +23,7 @@ Baseline::Baseline(std::string_view text, const std::string& name, std::string s
     text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
     if (const Status taken = attempt([&] { take_line(line); }); !taken) {
       fail(kUsageError,
-           fmt::format("{}, line {}: {}", printable(name), number, taken.error().message));
+           std::format("{}, line {}: {}", printable(name), number, taken.error().message));
     }
   }
 }
@@ -36,7 +36,7 @@ void Baseline::take_line(std::string_view line) {
     if (words.size() != 3) fail(kUsageError, "the title takes a version and a suite");
     if (words[1] != kBaselineVersion) {
       fail(kUsageError,
-           fmt::format("version {} is unknown. Upgrade perfref-conform", printable(words[1])));
+           std::format("version {} is unknown. Upgrade perfref-conform", printable(words[1])));
     }
     if (words[2] != suite_) fail(kUsageError, "this baseline is for the suite " + quote(words[2]));
     if (!entry.comment.empty()) entries_.push_back({.comment = entry.comment});
@@ -59,7 +59,7 @@ void Baseline::apply(Results& results) const {
     } else if (holds(entry.outcomes, result->outcome)) {
       result->known = result->failed();
     } else {
-      results.stale.push_back(fmt::format("{} is listed as {}, and is now {}", entry.id,
+      results.stale.push_back(std::format("{} is listed as {}, and is now {}", entry.id,
                                           name_of(entry.outcomes[0]), name_of(result->outcome)));
     }
   }
@@ -83,7 +83,7 @@ void Baseline::update(const Results& results) {
 }
 
 std::string Baseline::text() const {
-  std::string text = fmt::format("{} {} {}\n", kTitle, kBaselineVersion, suite_);
+  std::string text = std::format("{} {} {}\n", kTitle, kBaselineVersion, suite_);
   for (const Entry& entry : entries_) {
     text += entry.id;
     for (size_t i = 0; i < entry.outcomes.size(); ++i) {

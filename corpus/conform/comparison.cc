@@ -1,8 +1,7 @@
 #include "corpus/conform/comparison.h"
 
-#include <fmt/format.h>
-
 #include <charconv>
+#include <format>
 #include <numeric>
 #include <set>
 
@@ -80,7 +79,7 @@ std::string difference(const std::string& path, const Json& expected, const Json
                        bool needs_all_keys) {
   if (expected.is_object() && found.is_object()) {
     for (const auto& [key, value] : expected.items()) {
-      const std::string inner = path.empty() ? key : fmt::format("{}.{}", path, key);
+      const std::string inner = path.empty() ? key : std::format("{}.{}", path, key);
       if (!found.contains(key)) {
         if (needs_all_keys) return inner + " is missing";
         continue;
@@ -96,12 +95,12 @@ std::string difference(const std::string& path, const Json& expected, const Json
   } else if (expected.is_array() && found.is_array() && expected.size() == found.size()) {
     std::string text;
     for (size_t i = 0; i < expected.size() && text.empty(); ++i) {
-      text = difference(fmt::format("{}[{}]", path, i), expected[i], found[i], needs_all_keys);
+      text = difference(std::format("{}[{}]", path, i), expected[i], found[i], needs_all_keys);
     }
     return text;
   }
   if (same_value(expected, found)) return {};
-  return fmt::format("{} is {}, and should be {}", path, shown(found), shown(expected));
+  return std::format("{} is {}, and should be {}", path, shown(found), shown(expected));
 }
 
 struct Line {
@@ -191,7 +190,7 @@ class Comparison {
     Sequence found = of_type(found_, type);
     if (expected.size() != found.size()) {
       return add(printable(shortened(type, 40)),
-                 fmt::format("found {}, and there are {}", found.size(), expected.size()));
+                 std::format("found {}, and there are {}", found.size(), expected.size()));
     }
     const bool by_time = promise_.order == Promise::Order::time && type == "SAMPLE";
     if (by_time) {
@@ -203,7 +202,7 @@ class Comparison {
     const std::vector<size_t> partners =
         in_order ? std::vector<size_t>() : pair_up(expected, found);
     for (size_t i = 0; i < expected.size(); ++i) {
-      add(fmt::format("{} {}", type, i), between(*expected[i], *found[in_order ? i : partners[i]]));
+      add(std::format("{} {}", type, i), between(*expected[i], *found[in_order ? i : partners[i]]));
     }
   }
 
@@ -245,13 +244,13 @@ class Comparison {
     const Lines found = record_types(found_);
     const auto [wanted, given] = std::ranges::mismatch(expected, found);
     if (wanted == expected.end()) return;
-    add("order", fmt::format("record {} is {}, and should be {}", wanted - expected.begin(), *given,
+    add("order", std::format("record {} is {}, and should be {}", wanted - expected.begin(), *given,
                              *wanted));
   }
 
   void add(const std::string& subject, const std::string& text) {
     if (text.empty() || differences_.size() == kMostDifferences) return;
-    differences_.push_back(fmt::format("{}: {}", subject, text));
+    differences_.push_back(std::format("{}: {}", subject, text));
   }
 
   const Promise& promise_;
@@ -293,7 +292,7 @@ std::optional<u64> count_in(std::string text) {
 Lines compare_count(u64 expected, std::optional<u64> found, std::string_view output) {
   if (found == expected) return {};
   if (!found) return {"found no count of samples in " + quote(shortened(output, 200))};
-  return {fmt::format("SAMPLE: found {}, and there are {}", *found, expected)};
+  return {std::format("SAMPLE: found {}, and there are {}", *found, expected)};
 }
 
 }  // namespace
@@ -320,7 +319,7 @@ Lines compare_content(const vectors::Content& expected, std::string_view output,
       }
     }
   } catch (const Failure& failure) {
-    return {fmt::format("line {} of the output: {}", input.line(), failure.what())};
+    return {std::format("line {} of the output: {}", input.line(), failure.what())};
   }
   if (expected.records) return Comparison(expected, std::move(found), promise).run();
   return compare_count(expected.samples, of_type(found, "SAMPLE").size(), output);

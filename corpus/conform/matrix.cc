@@ -1,6 +1,5 @@
 // Implementations against topics.
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 #include <set>
 
@@ -39,7 +38,7 @@ struct Cell {
 
   [[nodiscard]] std::string score() const {
     const size_t run = passed.size() + failed.size();
-    return run == 0 ? "-" : fmt::format("{}/{}", passed.size(), run);
+    return run == 0 ? "-" : std::format("{}/{}", passed.size(), run);
   }
 
   [[nodiscard]] std::string_view colour() const {
@@ -76,16 +75,16 @@ std::vector<Table> tables_of(std::span<const Results> runs) {
 }
 
 std::string preformatted(std::string_view heading, std::string_view text) {
-  return fmt::format("<h3>{}</h3><pre>{}</pre>", heading, as_markup(text));
+  return std::format("<h3>{}</h3><pre>{}</pre>", heading, as_markup(text));
 }
 
 std::string failure_as_html(const CaseResult& result, bool open) {
-  return fmt::format(
+  return std::format(
       R"(<details{}><summary><code>{}</code> <span class="bad">{}</span>{}</summary><p>{}</p>{}{}{}</details>)"
       "\n",
       open ? " open" : "", as_markup(result.id), name_of(result.outcome),
       result.known ? " (known)" : "", as_markup(result.reason),
-      preformatted("What happened", fmt::format("{}", fmt::join(result.details, "\n"))),
+      preformatted("What happened", joined(result.details, "\n")),
       preformatted("To reproduce", result.reproduce), preformatted("Source", result.source));
 }
 
@@ -95,13 +94,13 @@ std::string list_as_html(std::string_view title, const std::vector<const CaseRes
   for (const CaseResult* result : results) {
     lines += result->id + (result->details.empty() ? "" : ": " + result->details.back()) + "\n";
   }
-  return fmt::format("<details><summary>{} {}</summary><pre>{}</pre></details>\n", results.size(),
+  return std::format("<details><summary>{} {}</summary><pre>{}</pre></details>\n", results.size(),
                      title, as_markup(lines));
 }
 
 std::string panel(const std::string& anchor, const std::string& title, const Cell& cell) {
   std::string html =
-      fmt::format(R"(<section class="panel" id="{}"><a href="#closed">Close</a><h2>{}</h2>)",
+      std::format(R"(<section class="panel" id="{}"><a href="#closed">Close</a><h2>{}</h2>)",
                   anchor, as_markup(title));
   for (const CaseResult* result : cell.failed)
     html += failure_as_html(*result, result == cell.failed[0]);
@@ -111,31 +110,31 @@ std::string panel(const std::string& anchor, const std::string& title, const Cel
 
 std::string table_as_html(Table& table, size_t number) {
   std::string html =
-      fmt::format(R"(<h2>{} suite</h2><div class="matrix"><table><thead><tr><th>topic</th>)",
+      std::format(R"(<h2>{} suite</h2><div class="matrix"><table><thead><tr><th>topic</th>)",
                   as_markup(table.suite));
   for (const Column& column : table.columns) {
-    html += fmt::format("<th>{}</th>", as_markup(column.results->implementation));
+    html += std::format("<th>{}</th>", as_markup(column.results->implementation));
   }
   html += "</tr></thead><tbody>\n";
   std::string panels;
   size_t cells = 0;
   for (const std::string& topic : table.topics) {
-    html += fmt::format("<tr><th>{}</th>", as_markup(topic));
+    html += std::format("<tr><th>{}</th>", as_markup(topic));
     for (Column& column : table.columns) {
       const Cell& cell = column.by_topic[topic];
-      const std::string anchor = fmt::format("cell-{}-{}", number, cells++);
-      html += fmt::format(R"(<td><a class="{}" href="#{}">{}</a></td>)", cell.colour(), anchor,
+      const std::string anchor = std::format("cell-{}-{}", number, cells++);
+      html += std::format(R"(<td><a class="{}" href="#{}">{}</a></td>)", cell.colour(), anchor,
                           cell.score());
-      panels += panel(anchor, fmt::format("{}: {}", column.results->implementation, topic), cell);
+      panels += panel(anchor, std::format("{}: {}", column.results->implementation, topic), cell);
     }
     html += "</tr>\n";
   }
   html += "</tbody><tfoot>";
   for (const std::string_view name : kOutcomeNames) {
-    html += fmt::format("<tr><th>{}</th>", name);
+    html += std::format("<tr><th>{}</th>", name);
     for (const Column& column : table.columns) {
       const size_t count = column.results->count(outcome_named(name));
-      html += fmt::format(R"(<th class="{}">{}</th>)", count == 0 ? "faint" : "", count);
+      html += std::format(R"(<th class="{}">{}</th>)", count == 0 ? "faint" : "", count);
     }
     html += "</tr>\n";
   }
@@ -145,7 +144,7 @@ std::string table_as_html(Table& table, size_t number) {
 std::string as_markdown(std::string_view text) {
   std::string escaped;
   for (const char c : printable(text)) {
-    if (std::string_view("\\|`*_[]<>&").find(c) != std::string_view::npos) escaped += '\\';
+    if (std::string_view("\\|`*_[]<>&").contains(c)) escaped += '\\';
     escaped += c;
   }
   return escaped;
@@ -158,8 +157,8 @@ std::string matrix_as_markdown(std::span<const Results> runs) {
   for (Table& table : tables_of(runs)) {
     std::string& text = tables.emplace_back();
     const auto add_row = [&](std::string_view title, const auto& cell_of) {
-      text += fmt::format("| {} |", title);
-      for (Column& column : table.columns) text += fmt::format(" {} |", cell_of(column));
+      text += std::format("| {} |", title);
+      for (Column& column : table.columns) text += std::format(" {} |", cell_of(column));
       text += "\n";
     };
     add_row(as_markdown(table.suite),
@@ -173,10 +172,10 @@ std::string matrix_as_markdown(std::span<const Results> runs) {
       const auto count = [&](const Column& column) {
         return column.results->count(outcome_named(name));
       };
-      if (std::ranges::any_of(table.columns, count)) add_row(fmt::format("*{}*", name), count);
+      if (std::ranges::any_of(table.columns, count)) add_row(std::format("*{}*", name), count);
     }
   }
-  return fmt::format("{}", fmt::join(tables, "\n"));
+  return joined(tables, "\n");
 }
 
 std::string matrix_as_html(std::span<const Results> runs) {

@@ -1,5 +1,5 @@
 // Gives a reader each vector.
-#include <fmt/format.h>
+#include <format>
 
 #include "corpus/conform/comparison.h"
 #include "corpus/conform/suite.h"
@@ -19,7 +19,7 @@ Judgement read_vector(const Vector& vector, Trial& trial) {
   if (reading.outcome == Outcome::refused && vector.verdict != Verdict::accept) return {};
   if (reading.outcome == Outcome::pass && vector.verdict == Verdict::reject) {
     return {Outcome::accepted,
-            {fmt::format("exit status 0. `perfref explain {}` says what is broken", vector.rule)}};
+            {std::format("exit status 0. `perfref explain {}` says what is broken", vector.rule)}};
   }
   return reading;
 }
@@ -36,7 +36,7 @@ Judgement judge_reading(Trial& trial, const Path& file,
   if (!run.succeeded() || !content) return judge_ending(run);
   if (run.output_cut) {
     return {large ? Outcome::unsupported : Outcome::wrong_content,
-            {fmt::format("it printed more than {} MiB", launch.caps.output / kMiB)}};
+            {std::format("it printed more than {} MiB", launch.caps.output / kMiB)}};
   }
   Lines differences = compare_content(*content, run.out, trial.adapter.promise());
   return {differences.empty() ? Outcome::pass : Outcome::wrong_content, std::move(differences)};
@@ -48,7 +48,7 @@ std::vector<Case> reader_cases() {
     const char* verdict = vector.verdict == Verdict::accept   ? "Must be accepted"
                           : vector.verdict == Verdict::reject ? "Must be refused"
                                                               : "May be refused";
-    cases.push_back({vector.id, fmt::format("{}. {}", verdict, vector.reason), vector.needs,
+    cases.push_back({vector.id, std::format("{}. {}", verdict, vector.reason), vector.needs,
                      vector.source, vector.large,
                      [&](Trial& trial) { return read_vector(vector, trial); }});
   }

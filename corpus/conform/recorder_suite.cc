@@ -1,6 +1,5 @@
 // Has a recorder record the bundled workload, stops it in several ways, and judges what it left.
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <sys/resource.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <format>
 
 #include "corpus/conform/suite.h"
 #include "corpus/conform/truth.h"
@@ -48,7 +48,7 @@ bool needs(const Scenario& scenario, std::string_view capability) {
 Args arguments(const Scenario& scenario, const Path& file, const Path& workload,
                const Path& notes) {
   const char* event = scenario.flags.starts_with("-e") ? "" : "-e page-faults:u -c 1";
-  Args args = words_of(fmt::format("{} {} -d -o", event, scenario.flags));
+  Args args = words_of(std::format("{} {} -d -o", event, scenario.flags));
   args.insert(args.end(), {needs(scenario, "pipe") ? "-" : file, "--"});
   if (scenario.ending == Ending::after_stall) {
     args.insert(args.end(), {"/bin/sh", "-c", kStallingScript, "sh"});
@@ -70,7 +70,7 @@ class Take {
   Take(const Scenario& scenario, Trial& trial, int number)
       : scenario_(scenario),
         trial_(trial),
-        stem_(number == 1 ? std::string(scenario.id) : fmt::format("{}.{}", scenario.id, number)),
+        stem_(number == 1 ? std::string(scenario.id) : std::format("{}.{}", scenario.id, number)),
         file_(trial.fresh_path(stem_, ".data")),
         notes_(trial.fresh_path(stem_, ".notes")) {}
 
@@ -91,8 +91,8 @@ class Take {
       faults.try_emplace(std::string(samples.error().rule.id), to_string(samples.error()));
     } else if (trial_.adapter.serves("reader") && !scenario_.is_cut_short()) {
       const Judgement reading = judge_reading(trial_, file_, vectors::Content{.samples = *samples});
-      const std::string said = fmt::format("its own reader: {}: {}", name_of(reading.outcome),
-                                           fmt::join(reading.details, ": "));
+      const std::string said = std::format("its own reader: {}: {}", name_of(reading.outcome),
+                                           joined(reading.details, ": "));
       if (reading.failed()) faults.try_emplace("reading", said);
     }
     return {};
@@ -120,9 +120,7 @@ class Take {
       }
       return false;
     };
-    const auto is_ready = [&] {
-      return recorder.so_far().err.find("ready\n") != std::string::npos;
-    };
+    const auto is_ready = [&] { return recorder.so_far().err.contains("ready\n"); };
     const auto has_written = [&] { return signal != SIGKILL || has_some_pages(); };
     signalled_ = lasts_until(Seconds::max(), is_ready) && lasts_until(kTimeToWrite, has_written);
     if (signalled_) kill(-recorder.pid(), signal);  // To the whole group, as a terminal does.
@@ -175,7 +173,7 @@ class Take {
 
 Judgement play(const Scenario& scenario, Trial& trial) {
   if (!kernel_allows(false)) {
-    fail(kSystemError, fmt::format("this user may not record. perf_event_open: {}. "
+    fail(kSystemError, std::format("this user may not record. perf_event_open: {}. "
                                    "kernel.perf_event_paranoid must be 2 or less",
                                    std::generic_category().message(errno)));
   }

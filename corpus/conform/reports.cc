@@ -1,7 +1,6 @@
 #include "corpus/conform/reports.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 
 #include "perfref/text/escape.h"
@@ -18,11 +17,11 @@ std::string for_terminal(std::string_view text) {
 std::string explanation(const CaseResult& result, std::string_view indent) {
   std::string text;
   const auto add = [&](std::string_view line) {
-    if (!line.empty()) text += fmt::format("{}{}\n", indent, for_terminal(line));
+    if (!line.empty()) text += std::format("{}{}\n", indent, for_terminal(line));
   };
   add(result.reason);
   for (const std::string& detail : result.details) add(detail);
-  if (!result.reproduce.empty()) text += fmt::format("{}$ {}\n", indent, result.reproduce);
+  if (!result.reproduce.empty()) text += std::format("{}$ {}\n", indent, result.reproduce);
   return text;
 }
 
@@ -39,12 +38,12 @@ std::string cases_as_text(const Results& results, bool verbose) {
   for (const CaseResult& result : results.cases) {
     const bool is_new = result.failed() && !result.known;
     if (!verbose && (!is_new || ++failures[result.topic()] > most)) continue;
-    text += fmt::format("{}: {}{}\n{}", result.id, name_of(result.outcome),
+    text += std::format("{}: {}{}\n{}", result.id, name_of(result.outcome),
                         result.known ? " (known)" : "", explanation(result, "    "));
   }
   for (const auto& [topic, count] : failures) {
     if (count <= most) continue;
-    text += fmt::format("{0}: {1} more, which --only {0} shows\n", topic, count - most);
+    text += std::format("{0}: {1} more, which --only {0} shows\n", topic, count - most);
   }
   return text;
 }
@@ -56,19 +55,19 @@ std::string as_text(const Results& results, bool verbose) {
   for (const std::string& entry : results.stale) text += "stale: " + for_terminal(entry) + "\n";
   if (!results.stale.empty()) text += "--update-baseline brings the baseline up to date.\n";
 
-  text += fmt::format("{}{} as a {}, {}\n", text.empty() ? "" : "\n",
+  text += std::format("{}{} as a {}, {}\n", text.empty() ? "" : "\n",
                       for_terminal(results.implementation), results.suite,
                       counted(results.cases.size(), "case"));
   for (const std::string_view name : kOutcomeNames) {
-    text += fmt::format("{:>7}  {}\n", results.count(outcome_named(name)), name);
+    text += std::format("{:>7}  {}\n", results.count(outcome_named(name)), name);
   }
   const size_t fresh = results.new_failures();
   const size_t known = results.failures() - fresh;
   if (results.tested_nothing()) return text + "FAILED: every case is unsupported\n";
   text += results.is_ok() ? "ok" : "FAILED";
-  text += fmt::format(": {}", counted(fresh, known == 0 ? "failure" : "new failure"));
-  if (known != 0) text += fmt::format(", {} known", known);
-  if (!results.stale.empty()) text += fmt::format(", {} stale", results.stale.size());
+  text += std::format(": {}", counted(fresh, known == 0 ? "failure" : "new failure"));
+  if (known != 0) text += std::format(", {} known", known);
+  if (!results.stale.empty()) text += std::format(", {} stale", results.stale.size());
   return text + "\n";
 }
 
@@ -78,7 +77,7 @@ std::string as_junit(const Results& results) {
   std::string cases;
   const auto add = [&](std::string_view group, std::string_view name, double seconds,
                        std::string_view inner) {
-    cases += fmt::format(R"(<testcase classname="{}.{}" name="{}" time="{:.3f}">{}</testcase>)"
+    cases += std::format(R"(<testcase classname="{}.{}" name="{}" time="{:.3f}">{}</testcase>)"
                          "\n",
                          results.suite, as_markup(group), as_markup(name), seconds, inner);
   };
@@ -87,7 +86,7 @@ std::string as_junit(const Results& results) {
     const bool skips = result.known || result.outcome == Outcome::unsupported;
     skipped += skips ? 1 : 0;
     const std::string inner =
-        fmt::format(R"(<{0} message="{1}{2}">{3}</{0}>)", skips ? "skipped" : "failure",
+        std::format(R"(<{0} message="{1}{2}">{3}</{0}>)", skips ? "skipped" : "failure",
                     name_of(result.outcome), result.known ? " (known)" : "",
                     as_markup(explanation(result, "")));
     add(result.topic(), result.id, result.seconds, result.outcome == Outcome::pass ? "" : inner);
@@ -95,7 +94,7 @@ std::string as_junit(const Results& results) {
   for (const std::string& entry : results.stale) {
     add("baseline", entry, 0, R"(<failure message="stale"/>)");
   }
-  return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+  return std::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
 <testsuite name="{}" tests="{}" failures="{}" errors="0" skipped="{}">
 {}</testsuite>

@@ -1,7 +1,8 @@
 #include "corpus/conform/results.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "corpus/harness/files.h"
 #include "perfref/file/writer.h"
@@ -19,7 +20,7 @@ Outcome outcome_named(std::string_view name) {
   const auto* found = std::ranges::find(kOutcomeNames, name);
   if (found == kOutcomeNames.end()) {
     fail(kUsageError,
-         fmt::format("{} is no outcome. They are {}", quote(name), fmt::join(kOutcomeNames, ", ")));
+         std::format("{} is no outcome. They are {}", quote(name), joined(kOutcomeNames, ", ")));
   }
   return static_cast<Outcome>(found - kOutcomeNames.begin());
 }
@@ -84,7 +85,7 @@ Results read_results(const Path& path) {
     }
     return results;
   } catch (const Json::exception& error) {
-    fail(kUsageError, fmt::format("{} is not what --json writes: {}", name,
+    fail(kUsageError, std::format("{} is not what --json writes: {}", name,
                                   printable(std::string_view(error.what()).substr(0, 200))));
   }
 }

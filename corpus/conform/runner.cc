@@ -1,10 +1,10 @@
 #include "corpus/conform/runner.h"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <format>
 #include <set>
 
 #include "corpus/conform/baseline.h"
@@ -49,7 +49,7 @@ std::vector<Item> selected(const std::vector<Item>& all, const Selection& select
       if (std::ranges::any_of(all, [&](const Item& item) { return matches(pattern, item.id); }))
         continue;
       fail(kUsageError,
-           fmt::format("no id matches {}. A suite's --list shows them", quote(pattern)));
+           std::format("no id matches {}. A suite's --list shows them", quote(pattern)));
     }
   }
   const auto [shard, shards] = shard_of(selection.shard);
@@ -70,7 +70,7 @@ std::string reproduction(const SuiteOptions& options, const std::string& id) {
   const AdapterOptions& adapter = options.adapter;
   Args words = {options.invoked_as, options.suite, "--only", id, "--keep", "perfref-kept"};
   const auto add = [&](const char* flag, const auto& value, const auto& usual) {
-    if (value != usual) words.insert(words.end(), {flag, fmt::format("{}", value)});
+    if (value != usual) words.insert(words.end(), {flag, std::format("{}", value)});
   };
   add("--timeout", adapter.seconds, AdapterOptions().seconds);
   add("--memory", adapter.mebibytes, AdapterOptions().mebibytes);
@@ -92,7 +92,7 @@ CaseResult run_case(const Case& test, const Adapter& adapter, const SuiteOptions
   CaseResult result{test.run(trial), test.id,
                     harness::Seconds(harness::Clock::now() - start).count()};
   if (!result.failed()) return result;
-  result.details = pieces_of(fmt::format("{}", fmt::join(result.details, "\n")), "\n");
+  result.details = pieces_of(joined(result.details, "\n"), "\n");
   result.reason = test.reason;
   result.source = shortened(test.source, kMostSource);
   result.reproduce = reproduction(options, test.id);
@@ -109,7 +109,7 @@ Results run_cases(const std::vector<Case>& cases, const Adapter& adapter,
   harness::run_workers(options.jobs, [&](unsigned worker) {
     for (size_t i = next++; i < cases.size() && !harness::stop_requested(); i = next++) {
       if (worker == 0)
-        harness::show_progress(fmt::format("{} of {}: {}", i + 1, cases.size(), cases[i].id));
+        harness::show_progress(std::format("{} of {}: {}", i + 1, cases.size(), cases[i].id));
       results.cases[i] = run_case(cases[i], adapter, options);
     }
   });
@@ -153,7 +153,7 @@ std::optional<Baseline> load_baseline(const SuiteOptions& options, const std::ve
 int list(const std::vector<Case>& cases) {
   std::string text;
   for (const Case& test : cases) {
-    text += fmt::format("{}\t{}\t{}\n", test.id, fmt::join(test.needs, ","), test.reason);
+    text += std::format("{}\t{}\t{}\n", test.id, joined(test.needs, ","), test.reason);
   }
   print(text);
   return 0;
@@ -186,9 +186,8 @@ int run_suite(const SuiteOptions& options) {
   const std::vector<Case> cases = selected(all, options.selection);
   if (options.list) return list(cases);
   const Lines outputs = {options.json, options.junit, options.html};
-  check_outputs(outputs, {options.baseline, options.adapter.adapter.find('/') != std::string::npos
-                                                ? options.adapter.adapter
-                                                : ""});
+  check_outputs(outputs, {options.baseline,
+                          options.adapter.adapter.contains('/') ? options.adapter.adapter : ""});
   std::optional<Baseline> baseline = load_baseline(options, all);
   const Adapter adapter(options.adapter, options.suite);
   if (!options.keep.empty()) fs::create_directories(options.keep);
@@ -209,7 +208,7 @@ int run_suite(const SuiteOptions& options) {
 int write_vectors(const Selection& selection, const Path& folder) {
   const std::vector<vectors::Vector> chosen = selected(vectors::all(), selection);
   must(vectors::write_all(chosen, folder));
-  print(fmt::format("{} in {}\n", counted(chosen.size(), "vector"), printable(folder.native())));
+  print(std::format("{} in {}\n", counted(chosen.size(), "vector"), printable(folder.native())));
   return 0;
 }
 

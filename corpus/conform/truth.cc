@@ -1,8 +1,8 @@
 #include "corpus/conform/truth.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
+#include <format>
 #include <set>
 
 #include "corpus/conform/adapter.h"
@@ -65,7 +65,7 @@ class Audit {
   };
 
   void fault(const char* kind, const std::string& text) {
-    faults_.try_emplace(kind, fmt::format("{}: {}", kind, text));
+    faults_.try_emplace(kind, std::format("{}: {}", kind, text));
   }
 
   void take(const Record& record, const Context& context) {
@@ -91,26 +91,26 @@ class Audit {
     const auto note = std::ranges::find_if(
         notes_, [&](const Note& touch) { return page - touch.first_page < touch.pages; });
     const auto wrong = [&](const char* kind, const std::string& text) {
-      fault(kind, fmt::format("the sample of page {} {}", page, text));
+      fault(kind, std::format("the sample of page {} {}", page, text));
     };
     if (note == notes_.end() || sample.addr % kPage != 0) {
-      return wrong("addresses", fmt::format("is at {:#x}, which nothing touched", sample.addr));
+      return wrong("addresses", std::format("is at {:#x}, which nothing touched", sample.addr));
     }
     if (sample.pid != note->pid || sample.tid != note->tid) {
-      wrong("tasks", fmt::format("names {}/{}, and {}/{} touched it", sample.pid, sample.tid,
+      wrong("tasks", std::format("names {}/{}, and {}/{} touched it", sample.pid, sample.tid,
                                  note->pid, note->tid));
     }
     if (sample.ip - note->code >= kCodeSize || (misc & misc::kCpuModeMask) != misc::kUser) {
-      wrong("code", fmt::format("has ip {:#x} and misc {}, and user code at {:#x} touched it",
+      wrong("code", std::format("has ip {:#x} and misc {}, and user code at {:#x} touched it",
                                 sample.ip, misc, note->code));
     }
     const Attr& attr = context.event->attr;
     if (attr.samples(sample_bit("CPU")) ? note->cpu >= 0 && sample.cpu != note->cpu
                                         : holds(flags_, "--sample-cpu")) {
-      wrong("cpus", fmt::format("does not name CPU {}", note->cpu));
+      wrong("cpus", std::format("does not name CPU {}", note->cpu));
     }
     if (holds(flags_, "-g") && !has_frame(sample, note->caller)) {
-      wrong("callchains", fmt::format("lacks the caller at {:#x}", note->caller));
+      wrong("callchains", std::format("lacks the caller at {:#x}", note->caller));
     }
     if (holds(flags_, "--call-graph") &&
         !has_stamp(sample, workload::kStamp + page, context.order)) {
@@ -138,12 +138,12 @@ class Audit {
     const bool may_be_empty =
         scenario_.may_overflow && (declared_lost != 0 || !scenario_.is_cut_short());
     if (times_.size() != scenario_.events && !(times_.empty() && may_be_empty)) {
-      return fault("events", fmt::format("{} sampled the workload's pages, and {} should have",
+      return fault("events", std::format("{} sampled the workload's pages, and {} should have",
                                          counted(times_.size(), "event"), scenario_.events));
     }
     if (declared_lost > scenario_.amount * scenario_.events + kMostOtherRecords) {
       fault("losses",
-            fmt::format("{} are declared lost, which is more than there were", declared_lost));
+            std::format("{} are declared lost, which is more than there were", declared_lost));
     }
     if (times_.empty()) times_[0];
     for (const auto& [event, times] : times_) {
@@ -152,7 +152,7 @@ class Audit {
       const u64 excused = scenario_.may_overflow ? declared_lost : 0;
       if (times.size() > expected || saturating_add(times.size(), excused) < expected) {
         fault("counts",
-              fmt::format("{} of the workload's {} samples are there, and {} are declared lost",
+              std::format("{} of the workload's {} samples are there, and {} are declared lost",
                           times.size(), expected, declared_lost));
       }
       if (scenario_.mode != "store") check_times(times);
@@ -166,10 +166,10 @@ class Audit {
       std::pair<u64, u64> last = {UINT64_MAX, 1};
       for (auto next = times.lower_bound(note.first_page); next != end; last = *next++) {
         if (next->first == last.first) {
-          fault("repeats", fmt::format("page {} has two samples", next->first));
+          fault("repeats", std::format("page {} has two samples", next->first));
         } else if (next->second < last.second) {
           fault("times",
-                fmt::format("page {} has time {}, which is too early", next->first, next->second));
+                std::format("page {} has time {}, which is too early", next->first, next->second));
         }
       }
     }
@@ -183,7 +183,7 @@ class Audit {
           })) {
         return;
       }
-      fault("mappings", fmt::format("none says rightly that {:#x} is in {}", address, program));
+      fault("mappings", std::format("none says rightly that {:#x} is in {}", address, program));
     };
     require(notes_[0].code, [](const Mapping&) { return true; });
     for (u64 page = 0; scenario_.mode == "mappings" && page < scenario_.amount; ++page) {
@@ -199,7 +199,7 @@ class Audit {
       for (const RecordType type : {RecordType::fork, RecordType::comm, RecordType::exit}) {
         if (type == RecordType::comm && scenario_.mode == "threads") continue;
         if (task_records_.contains({type, note.pid, note.tid})) continue;
-        fault("task records", fmt::format("{}/{} lacks its {}", note.pid, note.tid,
+        fault("task records", std::format("{}/{} lacks its {}", note.pid, note.tid,
                                           record_name(type, Dialect::perf)));
       }
     }

@@ -1,5 +1,5 @@
 // Gives a writer the text of each sound vector, and judges its file by validity and by meaning.
-#include <fmt/format.h>
+#include <format>
 
 #include "corpus/conform/suite.h"
 #include "corpus/conform/words.h"
@@ -19,11 +19,11 @@ std::string text_of(const Path& file) {
   Reader reader = must(Reader::open(file));
   std::string dumped;
   must(dump(reader, {}, [&](std::string_view lines) { dumped += lines; }));
-  const bool compressed = dumped.find(R"(,"compressed":true)") != std::string::npos;
+  const bool compressed = dumped.contains(R"(,"compressed":true)");
   std::string text;
   for (std::string& line : pieces_of(dumped, "\n")) {
     if (line.starts_with(R"({"type":"COMPRESSED)")) continue;
-    if (compressed && line.find(R"("feature":"COMPRESSED")") != std::string::npos) continue;
+    if (compressed && line.contains(R"("feature":"COMPRESSED")")) continue;
     if (compressed && text.empty()) line.insert(line.size() - 1, R"(,"compress":3)");
     const size_t wrapping = line.rfind(R"(,"compressed":true)");
     text += wrapping == std::string::npos ? line + "\n" : line.substr(0, wrapping) + "}\n";
@@ -62,7 +62,7 @@ Lines differences_in(const Path& written, const Path& original) {
   Lines lines;
   for (const Difference& difference : must(diff(expected, found, {.most = SIZE_MAX}))) {
     if (is_addition(difference) || lines.size() == kMostShown) continue;
-    lines.push_back(fmt::format("{}: {} is {}, and should be {}", difference.subject,
+    lines.push_back(std::format("{}: {} is {}, and should be {}", difference.subject,
                                 difference.field.empty() ? "it" : difference.field,
                                 difference.second, difference.first));
   }

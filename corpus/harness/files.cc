@@ -38,7 +38,8 @@ void write_file(const Path& path, std::string_view content) {
   if (is_directory(path)) fail_system("create " + printable(path.native()), EISDIR);
   StagedOutput staged(path, false);
   staged.output()("data")->write(0, as_bytes(content));
-  permissions(staged.main_file(), static_cast<fs::perms>(kUsualMode));
+  permissions(staged.main_file(),
+              exists(path) ? status(path).permissions() : static_cast<fs::perms>(kUsualMode));
   staged.commit(StagedOutput::Earlier::replace);
 }
 

@@ -1,6 +1,6 @@
 #include "corpus/harness/page.h"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace perfref::harness {
 namespace {
@@ -28,7 +28,7 @@ summary { cursor: pointer; }
 }  // namespace
 
 std::string html_page(std::string_view title, std::string_view body, std::string_view style) {
-  return fmt::format(R"(<!DOCTYPE html>
+  return std::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">

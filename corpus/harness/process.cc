@@ -1,9 +1,7 @@
 #include "corpus/harness/process.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -11,8 +9,9 @@
 
 #include <array>
 #include <csignal>
-#include <fstream>
+#include <format>
 
+#include "corpus/harness/descendants.h"
 #include "corpus/harness/workers.h"
 
 namespace perfref::harness {
@@ -43,21 +42,6 @@ Args variables_of(const Launch& launch) {
   return variables;
 }
 
-// A process may end at any moment, and then it holds nothing.
-u64 resident_memory(pid_t pid) {
-  u64 mapped_pages = 0;
-  u64 resident_pages = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", pid)) >> mapped_pages >> resident_pages;
-  u64 bytes = resident_pages * static_cast<u64>(getpagesize());
-  std::error_code gone;
-  std::filesystem::directory_iterator task(fmt::format("/proc/{}/task", pid), gone);
-  for (; task != end(task); task.increment(gone)) {
-    std::ifstream children(task->path() / "children");
-    for (pid_t child = 0; children >> child;) bytes += resident_memory(child);
-  }
-  return bytes;
-}
-
 Seconds seconds_in(timeval time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
 }
@@ -73,7 +57,7 @@ std::vector<char*> pointers_to(Args& words) {
 std::string to_string(const Outcome& outcome) {
   switch (outcome.end) {
     case End::exited:
-      return fmt::format("exit status {}", outcome.code);
+      return std::format("exit status {}", outcome.code);
     case End::timed_out:
       return "timed out";
     case End::out_of_memory:
@@ -84,7 +68,7 @@ std::string to_string(const Outcome& outcome) {
       break;
   }
   const char* name = sigabbrev_np(outcome.code);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", outcome.code);
+  return name != nullptr ? std::format("SIG{}", name) : std::format("signal {}", outcome.code);
 }
 
 Process::Process(const Launch& launch) : caps_(launch.caps) {
@@ -98,11 +82,9 @@ Process::Process(const Launch& launch) : caps_(launch.caps) {
   Pipe err;
   Pipe refusal;  // Carries errno if exec fails, and closes if it works.
 
-  pid_ = fork();
+  pid_ = fork_leader();
   if (pid_ < 0) fail_system("start " + printable(args[0]));
   if (pid_ == 0) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
     for (const int signal : {SIGINT, SIGTERM, SIGPIPE}) std::signal(signal, SIG_DFL);
@@ -189,7 +171,8 @@ void Process::finish(std::optional<End> forced) {
   outcome_.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   outcome_.wall = Clock::now() - start_;
   outcome_.cpu = seconds_in(usage.ru_utime) + seconds_in(usage.ru_stime);
-  // A pipe holds at most a MiB. A child that has left the group could write for ever.
+  end_descendants(pid_);
+  // A pipe holds at most a MiB. A child of another user could write for ever.
   for (int block = 0; block < 16; ++block) {
     const bool had_out = collect(out_, outcome_.out);
     if (!collect(err_, outcome_.err) && !had_out) break;

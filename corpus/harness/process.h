@@ -51,7 +51,7 @@ std::vector<char*> pointers_to(Args& words);
 // Such as "exit status 3", "SIGSEGV" or "timed out".
 std::string to_string(const Outcome& outcome);
 
-// A program in a process group of its own, which is killed when the program ends.
+// A program in a process group of its own. All that it has started ends with it.
 class Process {
  public:
   explicit Process(const Launch& launch);  // Throws a Failure if the program cannot be started.

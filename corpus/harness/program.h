@@ -2,7 +2,8 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+
+#include <format>
 
 #include "perfref/base/result.h"
 #include "perfref/file/writer.h"
@@ -15,7 +16,7 @@ inline constexpr int kExitCannotRun = 2;
 // `declare(app, status)` adds the subcommands, whose callbacks do the work and set the status.
 int run_program(const char* name, const char* purpose, int argc, char** argv, auto declare) {
   const auto cannot_run = [&](const std::string& message) {
-    std::fputs(fmt::format("{}: {}\n", name, message).c_str(), stderr);
+    std::fputs(std::format("{}: {}\n", name, message).c_str(), stderr);
     return kExitCannotRun;
   };
   try {

@@ -1,11 +1,11 @@
 #include "corpus/harness/workers.h"
 
-#include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <format>
 #include <future>
 #include <vector>
 
@@ -50,7 +50,7 @@ void run_workers(unsigned count, const std::function<void(unsigned)>& work) {
 }
 
 void show_progress(std::string_view text) {
-  if (isatty(STDERR_FILENO) == 1) std::fputs(fmt::format("\r\x1b[K{}", text).c_str(), stderr);
+  if (isatty(STDERR_FILENO) == 1) std::fputs(std::format("\r\x1b[K{}", text).c_str(), stderr);
 }
 
 }  // namespace perfref::harness

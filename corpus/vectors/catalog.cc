@@ -52,8 +52,7 @@ std::vector<Vector> expand_all() {
   }
   for (Vector& vector : vectors) {
     for (const auto& [name, sign] : kSigns) {
-      if (vector.source.find(sign) != std::string::npos &&
-          std::ranges::count(vector.needs, name) == 0) {
+      if (vector.source.contains(sign) && std::ranges::count(vector.needs, name) == 0) {
         vector.needs.emplace_back(name);
       }
     }

@@ -1,8 +1,7 @@
 #include "corpus/vectors/form.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "corpus/vectors/topic.h"
 #include "perfref/format/raw_record.h"
@@ -21,7 +20,7 @@ std::string_view type_of(std::string_view line) {
 bool is_sample(const std::string& line) { return type_of(line) == "SAMPLE"; }
 
 void add_keys(std::string& line, std::string_view keys) {
-  line.insert(line.size() - 1, fmt::format(", {}", keys));
+  line.insert(line.size() - 1, std::format(", {}", keys));
 }
 
 // What comes before the first sample stays in `data`, and the last sample has a ring of its own.
@@ -77,7 +76,7 @@ Lines in_form(Lines lines, std::string_view form) {
   }
   if (const bool newer = take("z83"); newer || take("z81")) {
     const bool stream = take("stream");
-    const std::string opening = fmt::format(R"({{"type": "COMPRESSED{}", "frame": "{}"}})",
+    const std::string opening = std::format(R"({{"type": "COMPRESSED{}", "frame": "{}"}})",
                                             newer ? "2" : "", stream ? "open" : "ended");
     const bool cut = take("split");
     lines = compressed(lines, {opening, take("frames") || (stream && !cut), cut});

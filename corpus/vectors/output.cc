@@ -1,5 +1,5 @@
 // Vectors as files.
-#include <fmt/format.h>
+#include <format>
 
 #include "corpus/harness/files.h"
 #include "corpus/vectors/stretch.h"
@@ -24,7 +24,7 @@ void publish(StagedOutput& output, bool is_directory) {
 
 std::string json_list(std::vector<std::string> words) {
   for (std::string& word : words) word = to_json_string(word);
-  return fmt::format("[{}]", fmt::join(words, ", "));
+  return std::format("[{}]", joined(words, ", "));
 }
 
 // Writes the vector's files, and returns its entry of the manifest.
@@ -32,23 +32,23 @@ std::string write_with_entry(const Vector& vector, const Path& folder) {
   must(write(vector, folder / vector.file_name()));
   const std::string text_name = Path(vector.file_name()).replace_extension("jsonl");
   harness::write_file(folder / "sources" / text_name, vector.source);
-  std::string entry = fmt::format(
+  std::string entry = std::format(
       R"("id": "{}", "topic": "{}", "file": "{}", "verdict": "{}", "reason": {}, "needs": {}, )"
       R"("confirmed_by": {}, "source": "sources/{}")",
       vector.id, vector.topic, vector.file_name(), verdict_name(vector.verdict),
       to_json_string(vector.reason), json_list(vector.needs), json_list(vector.confirmed_by),
       text_name);
-  if (!vector.rule.empty()) entry += fmt::format(R"(, "rule": "{}")", vector.rule);
+  if (!vector.rule.empty()) entry += std::format(R"(, "rule": "{}")", vector.rule);
 
   const std::optional<Content> content = expected_content(vector);
-  if (content) entry += fmt::format(R"(, "samples": {})", content->samples);
+  if (content) entry += std::format(R"(, "samples": {})", content->samples);
   if (content && content->records) {
     std::string lines;
     for (const auto* list : {&content->events, &content->features, &*content->records}) {
       for (const std::string& line : *list) lines += line + "\n";
     }
     harness::write_file(folder / "expected" / text_name, lines);
-    entry += fmt::format(R"(, "expected": "expected/{}")", text_name);
+    entry += std::format(R"(, "expected": "expected/{}")", text_name);
   }
   return "{" + entry + "}";
 }
@@ -79,14 +79,14 @@ Status write_all(std::span<const Vector> vectors, const Path& folder) {
     create_directories(folder / "expected");
     std::vector<std::string> described;
     for (const auto& [name, description] : capabilities()) {
-      described.push_back(fmt::format(R"("{}": {})", name, to_json_string(description)));
+      described.push_back(std::format(R"("{}": {})", name, to_json_string(description)));
     }
     std::vector<std::string> entries;
     for (const Vector& vector : vectors) entries.push_back(write_with_entry(vector, folder));
     harness::write_file(
         folder / "manifest.json",
-        fmt::format("{{\"version\": {},\n\"capabilities\": {{\n{}\n}},\n\"vectors\": [\n{}\n]}}\n",
-                    kManifestVersion, fmt::join(described, ",\n"), fmt::join(entries, ",\n")));
+        std::format("{{\"version\": {},\n\"capabilities\": {{\n{}\n}},\n\"vectors\": [\n{}\n]}}\n",
+                    kManifestVersion, joined(described, ",\n"), joined(entries, ",\n")));
   });
 }
 

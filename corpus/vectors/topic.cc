@@ -1,8 +1,7 @@
 #include "corpus/vectors/topic.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "corpus/vectors/form.h"
 #include "corpus/vectors/stretch.h"
@@ -157,7 +156,7 @@ class Family {
   [[nodiscard]] Vector variant(const Strings& objects, Strings labels,
                                const std::string& form) const {
     labels.push_back(form);
-    Vector vector{.id = fmt::format("{}/{}/{}", topic_, name_, fmt::join(labels, ".")),
+    Vector vector{.id = std::format("{}/{}/{}", topic_, name_, joined(labels, ".")),
                   .topic = topic_,
                   .reason = value("@why"),
                   .needs = split(value("@needs"), ' '),
@@ -174,12 +173,12 @@ class Family {
       fail(kBadInput, "there is no verdict " + quote(title[0]));
     }
     vector.large = std::ranges::count(vector.needs, "large") != 0;
-    vector.source = fmt::format("# {}\n# {}\n{}\n", vector.id, vector.reason,
-                                fmt::join(in_form(objects, form), "\n"));
+    vector.source = std::format("# {}\n# {}\n{}\n", vector.id, vector.reason,
+                                joined(in_form(objects, form), "\n"));
     if (!vector.removed.empty()) vector.source += "# Then remove the file " + vector.removed + "\n";
     if (vector.stretch != 0) {
       vector.source +=
-          fmt::format("# Then put {} copies of what lies between the marks {} in their place\n",
+          std::format("# Then put {} copies of what lies between the marks {} in their place\n",
                       vector.stretch, kStretchMark);
     }
     return vector;
@@ -254,7 +253,7 @@ Variables expand_topic(const EmbeddedFile& topic, Variables variables, std::vect
     if (family) family->expand(out);
   });
   if (!status)
-    fail(kBadInput, fmt::format("{}.vec:{}: {}", topic.name, line, status.error().message));
+    fail(kBadInput, std::format("{}.vec:{}: {}", topic.name, line, status.error().message));
   return variables;
 }
 

@@ -8,7 +8,8 @@ jobs:
   validate:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3 # With it, perfref gets GCC 16 and CMake 4.4.
       - name: Write some recordings
         run: make recordings
       - name: Validate them

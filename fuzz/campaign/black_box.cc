@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <atomic>
+#include <format>
 
 #include "corpus/harness/files.h"
 #include "fuzz/campaign/engines.h"
@@ -52,9 +51,9 @@ class BlackBox {
   int run() {
     campaign_.run([&](unsigned) { return step(); });
     std::string remark =
-        fmt::format("{} took {} of {}", subject_.name, taken_, counted(valid_, "valid recording"));
+        std::format("{} took {} of {}", subject_.name, taken_, counted(valid_, "valid recording"));
     if (counted_ != 0) {
-      remark += fmt::format(", and printed a sample count for {}.", counted_);
+      remark += std::format(", and printed a sample count for {}.", counted_);
     } else if (options_.subject.count) {
       remark += ". --count found no number in its output.";
     } else {
@@ -138,7 +137,7 @@ class BlackBox {
     }
     if (trial.symptom) return;
     if (responses_.size() < kMostResponses && responses_.insert(response).second) {
-      const Path path = folder_ / fmt::format("{:016x}", std::hash<std::string>()(response));
+      const Path path = folder_ / std::format("{:016x}", std::hash<std::string>()(response));
       if (!exists(path)) save(generator::one_file(input), path);
       corpus_.push_back(input);
     }

@@ -1,9 +1,10 @@
 #include "fuzz/campaign/campaign.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 
+#include <format>
+#include <print>
 #include <random>
 
 #include "corpus/harness/files.h"
@@ -21,6 +22,7 @@ constexpr const char* kLedgerName = "campaign.json";
 constexpr Seconds kSaveInterval(30);
 constexpr Seconds kProgressInterval(0.25);
 constexpr size_t kMostPoints = 400;
+constexpr int kTriesUntilFixed = 10;
 
 Labels essence_of(const Symptom& symptom, const std::optional<Diagnosis>& diagnosis) {
   return symptom.located || !diagnosis ? Labels() : diagnosis->essence;
@@ -30,6 +32,18 @@ bool explains(const Find& known, const Find& other) {
   return known.target == other.target && known.symptom.summary == other.symptom.summary &&
          (std::ranges::includes(other.essence, known.essence) ||
           (!known.loop.empty() && known.loop == other.loop));
+}
+
+// A find may not fail every time. With 126 and 127, a shell says that it could not run its command.
+Trial retry(Subject& subject, const Files& input) {
+  const std::optional<Diagnosis> diagnosis = subject.diagnose(input);
+  Trial trial;
+  for (int tries = 0; tries < kTriesUntilFixed && !trial.symptom; ++tries) {
+    trial = subject.run(input, diagnosis, Pace::patient);
+    if (const int code = trial.outcome.code; code == 126 || code == 127)
+      fail(kUsageError, "the command cannot run: " + response_of(trial.outcome));
+  }
+  return trial;
 }
 
 void extend_curve(Tally& tally) {
@@ -71,7 +85,7 @@ Path Campaign::enlist(Subject& subject, std::string_view coverage_unit) {
     if (find.target != subject.name) continue;
     harness::show_progress("trying " + printable(find.file) + " again");
     const Files input = generator::read_files(path_of(find), SIZE_MAX).value();
-    const Trial trial = subject.run(input, subject.diagnose(input), Pace::patient);
+    const Trial trial = retry(subject, input);
     if (harness::stop_requested()) break;
     find.fixed = !trial.symptom;
     find.symptom = trial.symptom.value_or(find.symptom);
@@ -117,7 +131,7 @@ void Campaign::account(const Subject& subject, const Tally& work) {
   if (now - shown_ < kProgressInterval) return;
   shown_ = now;
   const Tally total = ledger_.total();
-  harness::show_progress(fmt::format("{} left, {} {}, {}",
+  harness::show_progress(std::format("{} left, {} {}, {}",
                                      duration_text(std::max(time_left().count(), 0.0)),
                                      total.coverage, total.unit, headline(ledger_)));
 }
@@ -182,7 +196,7 @@ void Campaign::keep(const Subject& subject, Find find, const Files& input) {
   find.found_after = ledger_.total().cpu_seconds;
   size_t number = ledger_.finds.size();
   do {
-    find.file = fmt::format("find-{}.data", ++number);
+    find.file = std::format("find-{}.data", ++number);
   } while (exists(path_of(find)));
   find.command = subject.command_for(path_of(find));
   save(input, path_of(find));
@@ -207,8 +221,8 @@ void Campaign::save_ledger() {
 
 int Campaign::conclude() {
   save_ledger();
-  fmt::print("{}The report is {}\n", report_text(ledger_),
-             printable((options.folder / "report.html").native()));
+  std::println("{}The report is {}", report_text(ledger_),
+               printable((options.folder / "report.html").native()));
   return ledger_.open_finds() == 0 ? 0 : 1;
 }
 

@@ -1,7 +1,8 @@
 #include "fuzz/campaign/ledger.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 namespace perfref::fuzz {
 
@@ -23,7 +24,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Ledger, directory, targets, finds)
 
 std::string Find::signature() const {
   const std::string what = loop.empty() ? symptom.summary : symptom.summary + " at " + loop;
-  return essence.empty() ? what : fmt::format("{}, with {}", what, fmt::join(essence, ", "));
+  return essence.empty() ? what : std::format("{}, with {}", what, joined(essence, ", "));
 }
 
 Ledger Ledger::parse(std::string_view json, const Path& origin) {
@@ -34,11 +35,12 @@ Ledger Ledger::parse(std::string_view json, const Path& origin) {
   try {
     const nlohmann::json document = nlohmann::json::parse(json);
     if (const int version = document.at("version"); version != kVersion) {
-      refuse(fmt::format("it has version {}, and this release knows {}", version, kVersion));
+      refuse(std::format("it has version {}, and this release knows {}", version, kVersion));
     }
     document.get_to(ledger);
   } catch (const nlohmann::json::exception& error) {
-    refuse(printable(error.what()));
+    refuse(std::format("it is damaged ({}). Move the folder aside, and give its finds/ to --seeds",
+                       printable(error.what())));
   }
   for (const Find& find : ledger.finds) {
     const bool is_name =

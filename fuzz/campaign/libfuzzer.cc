@@ -1,10 +1,9 @@
 // Drives libFuzzer programs in slices of time. Each slice is a new process, so one find, or a slow
 // leak, ends no more than the slice.
-#include <fmt/core.h>
-
 #include <atomic>
 #include <cmath>
 #include <deque>
+#include <format>
 
 #include "corpus/harness/files.h"
 #include "fuzz/campaign/engines.h"
@@ -58,8 +57,8 @@ class Fuzzer {
   // True if it reached new code.
   bool run(Seconds slice, u64 seed) {
     const harness::TempDir artifacts;
-    Args args{fmt::format("-max_total_time={:.0f}", std::ceil(slice.count())),
-              fmt::format("-seed={}", seed % INT32_MAX + 1), "-print_funcs=0",
+    Args args{std::format("-max_total_time={:.0f}", std::ceil(slice.count())),
+              std::format("-seed={}", seed % INT32_MAX + 1), "-print_funcs=0",
               "-artifact_prefix=" + artifacts / "", corpus_};
     if (const Path dictionary = program_.native() + ".dict"; exists(dictionary))
       args.push_back("-dict=" + dictionary.native());
@@ -75,9 +74,9 @@ class Fuzzer {
   // libFuzzer enforces the caps itself, and then saves the input. Ours are for when it cannot.
   [[nodiscard]] Launch launch(const Args& more, Seconds time) const {
     Launch launch{
-        .args = {program_, fmt::format("-timeout={:.0f}", std::ceil(options_.caps.time.count())),
-                 fmt::format("-rss_limit_mb={}", options_.caps.memory / kMiB),
-                 fmt::format("-max_len={}", options_.longest_input)},
+        .args = {program_, std::format("-timeout={:.0f}", std::ceil(options_.caps.time.count())),
+                 std::format("-rss_limit_mb={}", options_.caps.memory / kMiB),
+                 std::format("-max_len={}", options_.longest_input)},
         .caps = {time + kGrace, 4 * options_.caps.memory}};
     launch.args.insert(launch.args.end(), more.begin(), more.end());
     return launch;
@@ -103,7 +102,7 @@ class Fuzzer {
 
   void triage(const harness::Outcome& outcome, const Path& artifacts) {
     const Trial trial{outcome, symptom_of(outcome)};
-    const bool ran = outcome.err.find("INFO: Seed:") != std::string::npos;
+    const bool ran = outcome.err.contains("INFO: Seed:");
     if (outcome.end == harness::End::stopped || (ran && !trial.symptom)) return;
     std::vector<Path> inputs = harness::files_in(artifacts);
     std::erase_if(
@@ -111,7 +110,7 @@ class Fuzzer {
     if (inputs.empty() && ran && trial.symptom->is_runaway()) return;
     if (inputs.empty()) {
       fail(kUsageError,
-           fmt::format("{} {}: {}", printable(program_.native()),
+           std::format("{} {}: {}", printable(program_.native()),
                        ran ? "failed, and saved no input" : "does not run as a libFuzzer program",
                        response_of(outcome)));
     }

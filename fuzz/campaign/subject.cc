@@ -1,9 +1,9 @@
 #include "fuzz/campaign/subject.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 
 #include <charconv>
+#include <format>
 #include <regex>
 
 #include "corpus/harness/files.h"
@@ -57,7 +57,7 @@ void forget_folder(const Path& folder, std::string& text) {
 
 std::string traced(Launch launch, Seconds patience) {
   launch.args.insert(launch.args.begin(), {"/proc/self/exe", kTraceCommand,
-                                           fmt::format("{:f}", patience.count()), "--"});
+                                           std::format("{:f}", patience.count()), "--"});
   // The tracer needs time and memory of its own.
   launch.caps.time = patience + Seconds(10);
   launch.caps.memory += 512 * kMiB;
@@ -140,7 +140,7 @@ void Subject::judge(Trial& trial, const std::optional<Diagnosis>& diagnosis) con
   if (!count || count == samples) return;
   trial.symptom =
       Symptom{Kind::wrong_count, count < samples ? "too few samples" : "too many samples", false,
-              fmt::format("The recording is valid and has {}, but the program counted {}.",
+              std::format("The recording is valid and has {}, but the program counted {}.",
                           counted(samples, "sample"), *count)};
 }
 
@@ -175,7 +175,7 @@ Files Subject::reduce(const Files& input, const Symptom& symptom, Seconds time) 
       if (original && !std::ranges::includes(original->flaws, diagnosis->flaws)) return false;
       if (!is_same(run(candidate, diagnosis, pace), symptom)) return false;
       harness::show_progress(
-          fmt::format("reducing: {} of {} bytes are left", size_of(candidate), size_of(input)));
+          std::format("reducing: {} of {} bytes are left", size_of(candidate), size_of(input)));
       return true;
     });
   };
@@ -186,10 +186,15 @@ Files Subject::reduce(const Files& input, const Symptom& symptom, Seconds time) 
 }
 
 std::string Subject::command_for(const Path& file) const {
-  const Launch command = with_file(options_.launch, absolute(file));
-  std::string line = as_command_line(command.args);
-  if (command.input != options_.launch.input) line += " < " + as_shell_word(command.input.native());
-  return line;
+  const std::string path = absolute(file);
+  const std::string word = as_shell_word(path);
+  // An argument that holds more than the path may be a script, which would split or expand it.
+  const auto embeds = [](const std::string& arg) { return arg != "{}" && arg.contains("{}"); };
+  if (word != path && std::ranges::any_of(options_.launch.args, embeds))
+    return as_command_line(with_file(options_.launch, "/dev/fd/3").args) + " 3< " + word;
+  const Launch command = with_file(options_.launch, path);
+  return as_command_line(command.args) +
+         (command.input == options_.launch.input ? "" : " < " + word);
 }
 
 void save(const Files& files, const Path& path) {

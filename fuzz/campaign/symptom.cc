@@ -1,7 +1,5 @@
 #include "fuzz/campaign/symptom.h"
 
-#include <fmt/format.h>
-
 #include "perfref/base/scanning.h"
 
 namespace perfref::fuzz {
@@ -13,7 +11,6 @@ using Kind = Symptom::Kind;
 using Text = std::string_view;
 using Lines = std::vector<Text>;
 
-constexpr size_t kLongestLine = 2000;
 constexpr size_t kLongestSummary = 160;
 constexpr size_t kLongestDetails = 6000;
 constexpr size_t kFrames = 3;
@@ -38,17 +35,17 @@ constexpr auto kMarkers = std::to_array<Marker>({
     {"panicked at ", ", ", Kind::crash, true, true},
     {"panic: ", " ["},
     {": runtime error", ": ", Kind::crash, false, true},
+    {"LeakSanitizer: detected", {}},
     {"AddressSanitizer: ", " "},
     {"MemorySanitizer: ", " "},
     {"ThreadSanitizer: ", " ("},
-    {"LeakSanitizer: detected", {}},
     {"libFuzzer: deadly signal", {}},
     {"libFuzzer: fuzz target", {}},
     {"Exception in thread ", ": "},
     {kPython, ":"},
 });
 
-bool has(Text text, Text part) { return text.find(part) != Text::npos; }
+bool has(Text text, Text part) { return text.contains(part); }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_alnum(char letter) { return std::isalnum(static_cast<u8>(letter)) != 0; }
 
@@ -81,7 +78,7 @@ std::string masked(Text line) {
       at = end;
     }
   }
-  return in_ascii(out);
+  return in_ascii(out.substr(0, 2 * kLongestSummary));
 }
 
 // The function or place that a line of a stack trace names. Empty if it is no such line.
@@ -120,7 +117,7 @@ std::string place_in(std::span<const Text> lines, bool outermost_first) {
   }
   if (outermost_first) std::ranges::reverse(frames);
   frames.resize(std::min(frames.size(), kFrames));
-  std::string place = in_ascii(fmt::to_string(fmt::join(frames, " < ")));
+  std::string place = in_ascii(joined(frames, " < ").substr(0, kLongestDetails));
   std::erase(place, '"');
   return place;
 }
@@ -168,7 +165,7 @@ Lines lines_of(Text text) {
   Lines lines;
   while (!text.empty()) {
     const size_t end = std::min(text.find('\n'), text.size());
-    lines.push_back(text.substr(0, std::min(end, kLongestLine)));
+    lines.push_back(text.substr(0, end));
     if (lines.back().ends_with('\r')) lines.back().remove_suffix(1);
     text.remove_prefix(std::min(end + 1, text.size()));
   }

@@ -1,13 +1,13 @@
 #include "fuzz/campaign/tracer.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <format>
 #include <fstream>
 #include <set>
 #include <sstream>
@@ -27,13 +27,13 @@ struct Code {
 // The executable mappings, but for the libraries that crash only on their caller's behalf.
 std::vector<Code> own_code(pid_t task) {
   std::vector<Code> mappings;
-  std::ifstream maps(fmt::format("/proc/{}/maps", task));
+  std::ifstream maps(std::format("/proc/{}/maps", task));
   for (std::string line; std::getline(maps, line);) {
     Code code{.name = Path(line.substr(line.rfind(' ') + 1)).filename()};
     char dash = 0;
     std::string access;
     std::istringstream(line) >> std::hex >> code.start >> dash >> code.end >> access >> code.offset;
-    bool is_own = access.find('x') != std::string::npos && !code.name.empty();
+    bool is_own = access.contains('x') && !code.name.empty();
     for (const char* library : {"libc.", "libc-", "libstdc++", "libc++", "libgcc", "ld-", "["}) {
       is_own &= !code.name.starts_with(library);
     }
@@ -45,14 +45,14 @@ std::vector<Code> own_code(pid_t task) {
 std::string name_of(u64 address, const std::vector<Code>& mappings) {
   for (const Code& code : mappings) {
     if (address < code.start || address >= code.end) continue;
-    return fmt::format("{}+{:#x}", printable(code.name), address - code.start + code.offset);
+    return std::format("{}+{:#x}", printable(code.name), address - code.start + code.offset);
   }
   return {};
 }
 
 // The stack pointer and the program counter, which end this file on any architecture.
 std::pair<u64, u64> position_of(pid_t task) {
-  std::ifstream state(fmt::format("/proc/{}/syscall", task));
+  std::ifstream state(std::format("/proc/{}/syscall", task));
   std::pair<u64, u64> position;
   for (std::string word; state >> word;) {
     position = {position.second, std::strtoull(word.c_str(), nullptr, 16)};
@@ -88,7 +88,7 @@ std::string loop_site(pid_t task) {
 
 bool is_running(pid_t task) {
   std::string state;
-  std::ifstream(fmt::format("/proc/{}/syscall", task)) >> state;
+  std::ifstream(std::format("/proc/{}/syscall", task)) >> state;
   return state == "running";
 }
 

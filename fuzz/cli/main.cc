@@ -1,5 +1,6 @@
 // The command line of `perfref-fuzz`.
 #include <charconv>
+#include <print>
 
 #include "corpus/harness/program.h"
 #include "corpus/harness/workers.h"
@@ -101,7 +102,7 @@ class Program {
     app.add_subcommand(kTraceCommand)
         ->group("")
         ->add_option_function<double>("PATIENCE", [this](double seconds) {
-          fmt::print("{}", fault_site(command(), Seconds(seconds)));
+          std::print("{}", fault_site(command(), Seconds(seconds)));
         });
   }
 

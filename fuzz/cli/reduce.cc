@@ -1,4 +1,5 @@
-#include <fmt/core.h>
+#include <format>
+#include <print>
 
 #include "corpus/harness/workers.h"
 #include "fuzz/cli/commands.h"
@@ -40,7 +41,7 @@ void reduce_file(ReduceOptions options) {
   Subject subject({}, options.subject);
   const Trial trial = subject.run(*input, subject.diagnose(*input), Subject::Pace::patient);
   if (!trial.symptom) {
-    fail(kUsageError, fmt::format("the command does not fail on {} ({}). If only its output shows "
+    fail(kUsageError, std::format("the command does not fail on {} ({}). If only its output shows "
                                   "the failure, use --match",
                                   name, response_of(trial.outcome)));
   }
@@ -49,7 +50,7 @@ void reduce_file(ReduceOptions options) {
   harness::show_progress({});
   save(reduced, output);
   const Diagnosis diagnosis(reduced);
-  fmt::print(output == "-" ? stderr : stdout, "{}: {} from {}, {}, and still: {}\n",
+  std::print(output == "-" ? stderr : stdout, "{}: {} from {}, {}, and still: {}\n",
              printable(output.native()), counted(size_of(reduced), "byte"), size_of(*input),
              diagnosis.is_valid() ? "valid" : "not valid", trial.symptom->summary);
 }

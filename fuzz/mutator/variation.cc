@@ -7,8 +7,15 @@ u64 Variation::number(u64 value, size_t width) {
   const u64 bit = u64{1} << choices.index(8 * width);
   const u64 step = choices.one_of<u64>({1, 1, 4, 8, 8, 16}) * choices.between(1, 2);
   const u64 other = choices.one_of<u64>({
-      0, choices.up_to(4), choices.up_to(100), value + step, value - step, value ^ bit, bit - 1,
-      most + 1 - step, most / 2 + choices.up_to(1),
+      0,
+      choices.up_to(4),
+      choices.up_to(100),
+      value + step,
+      value - step,
+      value ^ bit,
+      bit - 1,
+      most + 1 - step,
+      most / 2 + choices.up_to(1),
       value + (most / choices.one_of<u64>({4, 8, 16, 24}) + 1),  // Times an item's size, it wraps.
   });
   return other & most;

@@ -1,6 +1,6 @@
 // libFuzzer's entry points. One program holds every target. It runs the one that it is named for,
 // as in perfref_NAME, or else that of --target=NAME: libFuzzer leaves flags with two dashes alone.
-#include <fmt/core.h>
+#include <print>
 
 #include "fuzz/targets/targets.h"
 
@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   }
   const auto found = perfref::attempt([&] { return &perfref::fuzz::find_target(name); });
   if (!found) {
-    fmt::print(stderr, "--target=NAME: {}\n", found.error().message);
+    std::println(stderr, "--target=NAME: {}", found.error().message);
     std::exit(2);
   }
   target = *found;

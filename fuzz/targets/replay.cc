@@ -4,7 +4,9 @@
 // Writes a target's seeds into the folder SEEDS, and runs the target on each of them, and on each
 // file in the folder FINDS if there is one. With --seeds, it only writes them.
 #include <fcntl.h>
-#include <fmt/core.h>
+
+#include <format>
+#include <print>
 
 #include "fuzz/targets/targets.h"
 
@@ -17,7 +19,7 @@ void write_seeds(const Target& target, const Path& folder) {
   create_directories(folder);
   size_t number = 0;
   for (const Buffer& seed : target.seeds()) {
-    const Path path = folder / fmt::format("seed-{}", number++);
+    const Path path = folder / std::format("seed-{}", number++);
     file_sink(Descriptor::open(path, O_WRONLY | O_CREAT | O_TRUNC), path)->write(0, seed);
   }
 }
@@ -25,7 +27,7 @@ void write_seeds(const Target& target, const Path& folder) {
 // Each name is out before its input runs, since a sanitizer does not say which one it was.
 void replay(const Target& target, const Path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    fmt::print(stderr, "{}\n", entry.path().native());
+    std::println(stderr, "{}", entry.path().native());
     const auto source = file_source(Descriptor::open(entry.path(), O_RDONLY), entry.path());
     target.run(source->read(0, static_cast<size_t>(entry.file_size())));
   }
@@ -50,7 +52,7 @@ int main(int argc, char** argv) {
     perfref::fuzz::run({argv, static_cast<size_t>(argc)});
     return 0;
   } catch (const std::exception& error) {
-    std::fputs(fmt::format("perfref-replay: {}\n", error.what()).c_str(), stderr);
+    std::fputs(std::format("perfref-replay: {}\n", error.what()).c_str(), stderr);
     return 1;
   }
 }

@@ -192,7 +192,7 @@ void validator(Bytes input) {
     require(find_rule(entry.finding.rule.id) != nullptr, "every finding has a rule", text);
     require(!entry.finding.message.empty() && entry.count > 0, "every finding says something",
             text);
-    require(text.find('\x1b') == std::string::npos, "no finding can drive a terminal", text);
+    require(!text.contains('\x1b'), "no finding can drive a terminal", text);
   }
   if (report.count(Severity::error) != 0) return;
   require(!reading.fault, "a valid recording reads", reading.fault.value_or(Finding()).rule.id);

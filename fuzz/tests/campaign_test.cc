@@ -171,6 +171,8 @@ TEST_F(Fuzzing, MistakesEndWithStatus2AndTheirCause) {
               HasSubstr("does not run as a libFuzzer program"));
   harness::write_file(folder / "out/campaign.json", R"({"version": 99})");
   EXPECT_THAT(refusal(run({}, {"true"})), HasSubstr("it has version 99"));
+  harness::write_file(folder / "out/campaign.json", R"({"versi)");
+  EXPECT_THAT(refusal(run({}, {"true"})), HasSubstr("campaign.json: it is damaged"));
   harness::write_file(folder / "in", "bytes");
   EXPECT_THAT(refusal(fuzz({"reduce", "in", "--", "true"})), HasSubstr("does not fail"));
   EXPECT_THAT(refusal(fuzz({"reduce", "in", "-o", "./in", "--", "false"})),
@@ -198,15 +200,66 @@ TEST_F(Fuzzing, ReduceCanGoByOutputAlone) {
 }
 
 TEST_F(Fuzzing, AProgramsChildrenEndWithIt) {
-  const Outcome outcome =
-      harness::run({.args = {"sh", "-c", "sleep 100 & echo $!; wait"}, .caps = {Seconds(1)}});
-  ASSERT_EQ(outcome.end, End::timed_out);
-  const std::string state = "/proc/" + std::to_string(std::stoi(outcome.out)) + "/cmdline";
-  const auto lives = [&] {
-    return !attempt([&] { return read_file(state); }).value_or("").empty();
+  const std::string child = "sh -c 'echo $$; : > started; exec sleep 100'";
+  for (const std::string start : {"", "setsid ", "setsid -f ", "timeout 100 "}) {
+    for (const std::string end : {"sleep 100", "until rm started; do sleep 0.01; done"}) {
+      harness::Launch shell = launch({"sh", "-c", start + child + " & " + end});
+      std::filesystem::remove(folder / "started");
+      std::optional<harness::Process> process(shell);
+      while (!process->ends_within(Seconds(0.01)) && process->so_far().out.empty()) continue;
+      const int pid =
+          std::stoi(end.starts_with("until") ? process->wait().out : process->so_far().out);
+      process.reset();
+      EXPECT_NE(kill(pid, 0), 0) << shell.args.back();
+    }
+  }
+}
+
+TEST_F(Fuzzing, OneProgramsEndSparesTheChildrenOfAnother) {
+  harness::Process other(
+      launch({"sh", "-c", "(setsid sleep 100 & echo $! > pid); cat pid; sleep 100"}));
+  while (other.so_far().out.empty()) ASSERT_FALSE(other.ends_within(Seconds(0.01)));
+  harness::run(launch({"true"}));
+  EXPECT_EQ(kill(std::stoi(other.so_far().out), 0), 0);
+}
+
+TEST_F(Fuzzing, APatternSeesAllOfALongLine) {
+  EXPECT_EQ(compile_pattern(R"(^.*"samples":(\d+))")(std::string(200'000, ' ') + R"("samples":12)"),
+            "12");
+}
+
+TEST_F(Fuzzing, AFindIsFixedOnlyIfTheCommandRunsAndKeepsPassing) {
+  const auto resume = [&](const std::string& script) {
+    return run({"--runs", "0"}, {"sh", "-c", script});
   };
-  for (int tries = 0; tries < 1000 && lives(); ++tries) usleep(10'000);
-  EXPECT_FALSE(lives());
+  ASSERT_EQ(run({"--runs", "1"}, {"sh", "-c", "kill -ILL $$"}).code, 1);
+  const Outcome broken = resume("./absent");
+  EXPECT_EQ(broken.code, 2);
+  EXPECT_THAT(broken.err, HasSubstr("./absent: not found"));
+  EXPECT_EQ(ledger().open_finds(), 1U);
+  EXPECT_EQ(resume("echo >> tries; [ $(wc -l < tries) -lt 4 ] || kill -ILL $$").code, 1);
+  const Outcome mended = resume("true");
+  EXPECT_EQ(mended.code, 0);
+  EXPECT_THAT(mended.out, HasSubstr("fixed: SIGILL"));
+}
+
+TEST_F(Fuzzing, ACommandReproducesWhereverItsFileLies) {
+  harness::write_file(folder / "it's $a file", "bytes");
+  for (const Args& args : {Args{"cat", "{}"}, Args{"cat"}, Args{"sh", "-c", "cat {}"}}) {
+    const std::string command =
+        Subject("cat", {.launch = {args}}).command_for(folder / "it's $a file");
+    EXPECT_EQ(harness::run(launch({"bash", "-c", command})).out, "bytes") << command;
+  }
+}
+
+TEST_F(Fuzzing, ARewrittenFileKeepsItsModeAndALinkItsPlace) {
+  namespace fs = std::filesystem;
+  fs::create_symlink("file", folder / "link");
+  harness::write_file(folder / "link", "first");
+  fs::permissions(folder / "file", fs::perms(0640));
+  harness::write_file(folder / "link", "second");
+  EXPECT_EQ(read_file(folder / "file"), "second");
+  EXPECT_EQ(fs::status(folder / "file").permissions(), fs::perms(0640));
 }
 
 #define SKIP_WITHOUT_LIBFUZZER() \
@@ -220,9 +273,8 @@ TEST_F(Fuzzing, CampaignFindsTheCrashBehindCompressionWithoutSeeds) {
   const std::string place =
       "at buggy_parser.cc:" + std::to_string(std::ranges::count(before, '\n') + 1) + ":";
   const auto is_found = [&] {
-    return std::ranges::any_of(signatures(), [&](const std::string& signature) {
-      return signature.find(place) != std::string::npos;
-    });
+    return std::ranges::any_of(
+        signatures(), [&](const std::string& signature) { return signature.contains(place); });
   };
   int round = 0;
   do {

@@ -93,7 +93,7 @@ TEST(Reducer, KeepsDamageThatRebuildingWouldMend) {
 TEST(Reducer, ShrinksWhatIsNoRecordingAndStopsWhenTold) {
   const Files text = one_file(as_bytes("some words, then a needle, and more"));
   const auto has_needle = [](const Files& files) {
-    return as_text(files.at("data")).find("needle") != std::string::npos;
+    return as_text(files.at("data")).contains("needle");
   };
   EXPECT_EQ(as_text(reduce(text, has_needle).at("data")), "needle");
   EXPECT_EQ(reduce(text, [](const Files&) { return std::nullopt; }), text);
@@ -113,6 +113,12 @@ TEST(Symptom, NamesThePlaceAndLeavesOutWhatTheInputDecides) {
               "    #2 0x55d3 in main (/bin/p+0xd3) (BuildId: 12)\n\n"
               "    #0 0x55d4 in allocate /src/p.cc:3:1\n"),
       "AddressSanitizer: heap-buffer-overflow at p.cc:12:3 < main");
+  EXPECT_EQ(summary("==41==ERROR: LeakSanitizer: detected memory leaks\n\n"
+                    "Direct leak of 8 byte(s) in 1 object(s) allocated from:\n"
+                    "    #0 0x55d1 in malloc (/bin/p+0xc1) (BuildId: 12)\n"
+                    "    #1 0x55d2 in parse /src/p.cc:12:3\n\n"
+                    "SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).\n"),
+            "LeakSanitizer: detected memory leaks at malloc < p.cc:12:3");
   EXPECT_EQ(summary("/src/p.cc:7:9: runtime error: shift exponent 70 is too large\n", 0),
             "p.cc:7:9: runtime error");
   EXPECT_EQ(summary("p: /src/p.c:5: main: Assertion `size > 0' failed.\n", 134),

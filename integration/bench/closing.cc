@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <chrono>
+#include <print>
 
 #include "bench.h"
 #include "perfref/record/event_set.h"
@@ -52,7 +51,7 @@ void compare_closing() {
     std::vector<Descriptor> descriptors = open_plainly(plan);
     plain.push_back(microseconds_for([&] { descriptors.clear(); }));
   }
-  fmt::print(
+  std::print(
       "Closing {} descriptors on {} CPUs takes {:.1f} ms, and {:.1f} ms in a plain loop: "
       "{:.1f}x.\n",
       plan.events.size() * cpus, cpus, median(ours) / 1000, median(plain) / 1000,

@@ -1,7 +1,8 @@
-#include <fmt/core.h>
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+
+#include <print>
 
 #include "bench.h"
 #include "perfref/file/time_order.h"
@@ -26,7 +27,7 @@ void decode_all(const Reader& reader, auto& records) {
     if (record != nullptr && std::holds_alternative<Sample>(record->body)) ++samples;
   }
   must(records.status());
-  fmt::print("{}\n", samples);
+  std::println("{}", samples);
 }
 
 // Until it is reaped, a process still has its own clock.
@@ -44,7 +45,7 @@ void print_cost(char** command) {
       wait4(pid, nullptr, 0, &usage) != pid || end.si_status != 0) {
     fail(kSystemError, "the program failed");
   }
-  fmt::print("{}.{:09} {}\n", time.tv_sec, time.tv_nsec, usage.ru_maxrss);
+  std::println("{}.{:09} {}", time.tv_sec, time.tv_nsec, usage.ru_maxrss);
 }
 
 void run(std::span<char*> args) {
@@ -68,6 +69,6 @@ void run(std::span<char*> args) {
 
 int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
   const auto status = perfref::attempt([&] { perfref::bench::run({argv + 1, argv + argc}); });
-  if (!status) fmt::print(stderr, "{}\n", to_string(status.error()));
+  if (!status) std::println(stderr, "{}", to_string(status.error()));
   return status ? 0 : 2;
 }

@@ -80,7 +80,7 @@ class Composer {
     add({RecordType::comm, misc::kCommExec, Comm{{pid_, pid_}, "compiler"}});
     for (u64 library = 0; library < libraries; ++library) {
       const Mmap map{pid_,         pid_, kCode + 2 * library * kLibrarySize,
-                     kLibrarySize, 0,    fmt::format("/opt/build/lib/libpart{}.so.1", library)};
+                     kLibrarySize, 0,    std::format("/opt/build/lib/libpart{}.so.1", library)};
       add({RecordType::mmap2, misc::kUser,
            Mmap2{.map = map, .prot = PROT_READ | PROT_EXEC, .flags = MAP_PRIVATE}});
     }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace perfref {
@@ -29,14 +30,12 @@ inline constexpr size_t kMiB = 1024 * kKiB;
 
 template <class T>
 T byte_swapped(T value) {
-  if constexpr (sizeof(T) == 8) {
-    return std::bit_cast<T>(__builtin_bswap64(std::bit_cast<u64>(value)));
-  } else if constexpr (sizeof(T) == 4) {
-    return std::bit_cast<T>(__builtin_bswap32(std::bit_cast<u32>(value)));
-  } else if constexpr (sizeof(T) == 2) {
-    return std::bit_cast<T>(__builtin_bswap16(std::bit_cast<u16>(value)));
+  if constexpr (std::is_enum_v<T>) {
+    return T{std::byteswap(std::to_underlying(value))};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return std::bit_cast<T>(std::byteswap(std::bit_cast<u64>(value)));
   } else {
-    return value;
+    return std::byteswap(value);
   }
 }
 

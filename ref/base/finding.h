@@ -1,6 +1,7 @@
 // What went wrong, and where. Every error in the library is a finding.
 #pragma once
 
+#include <format>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -64,5 +65,13 @@ std::string quote(std::string_view text);
 std::string printable(std::string_view text);
 // Such as "1 sample" or "2 samples".
 std::string counted(u64 count, std::string_view noun);
+
+std::string joined(auto&& items, std::string_view separator) {
+  std::string text;
+  for (std::string_view before; const auto& item : items) {
+    text += std::format("{}{}", std::exchange(before, separator), item);
+  }
+  return text;
+}
 
 }  // namespace perfref

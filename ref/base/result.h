@@ -2,10 +2,9 @@
 // `fail` and `must` throw it, and `attempt` turns it back into a Result.
 #pragma once
 
-#include <tl/expected.hpp>
-
 #include <cerrno>
 #include <exception>
+#include <expected>
 #include <system_error>
 #include <type_traits>
 #include <utility>
@@ -15,7 +14,7 @@
 namespace perfref {
 
 template <class T>
-using Result = tl::expected<T, Finding>;
+using Result = std::expected<T, Finding>;
 using Status = Result<void>;
 
 class Failure : public std::exception {
@@ -54,9 +53,9 @@ template <class Work, class T = std::invoke_result_t<Work>>
       return work();
     }
   } catch (const Failure& failure) {
-    return tl::unexpected(failure.finding());
+    return std::unexpected(failure.finding());
   } catch (const std::system_error& error) {
-    return tl::unexpected(Finding{.rule = kSystemError, .message = printable(error.what())});
+    return std::unexpected(Finding{.rule = kSystemError, .message = printable(error.what())});
   }
 }
 

@@ -1,6 +1,6 @@
 #include "perfref/check/causes.h"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace perfref {
 namespace {
@@ -14,8 +14,8 @@ bool fits(const RawRecord& record, Context context, const Attr& attr) {
 }
 
 std::string question(std::string_view part, bool in_attr) {
-  return in_attr ? fmt::format("Does the attr declare {}, which the record lacks?", part)
-                 : fmt::format("Is {} missing from the attr?", part);
+  return in_attr ? std::format("Does the attr declare {}, which the record lacks?", part)
+                 : std::format("Is {} missing from the attr?", part);
 }
 
 // Of a known record that the bytes start with, and hold all of.
@@ -65,7 +65,7 @@ std::string guess_misfit(const RawRecord& record, const Context& context) {
   }
   if (names.empty()) return {};
   if (names.size() > kMostNamed) return question("one field of sample_type", in_attr);
-  return question(fmt::format("{}", fmt::join(names, " or ")), in_attr);
+  return question(joined(names, " or "), in_attr);
 }
 
 // hiperf adds a stack id. perf pads its own records generously and gives a build id a trailer, and

@@ -1,5 +1,5 @@
 // Rules on the header, and on how the parts of a file lie together.
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/check/inspection.h"
 
@@ -24,7 +24,7 @@ std::vector<NamedSection> sections_of(const Container& container, const Metadata
   for (size_t i = 0; i < container.attrs.size(); ++i) {
     // Ids that could not be read have a finding of their own.
     if (metadata.events[i].ids.empty() || !container.attrs[i].ids) continue;
-    sections.push_back({fmt::format("the ids of attr {}", i), *container.attrs[i].ids});
+    sections.push_back({std::format("the ids of attr {}", i), *container.attrs[i].ids});
   }
   for (const Container::FeatureEntry& entry : container.features) {
     sections.push_back({"feature " + feature_name(entry.id, metadata.dialect), entry.section});
@@ -42,7 +42,7 @@ void check_sections(const Container& container, const Metadata& metadata, Report
   for (const NamedSection& next : std::span(sections).subspan(1)) {
     if (next.section.offset < furthest->section.end()) {
       report.add({.rule = "section.overlap"_rule,
-                  .message = fmt::format("{} starts inside {}, which runs from {:#x} to {:#x}",
+                  .message = std::format("{} starts inside {}, which runs from {:#x} to {:#x}",
                                          next.name, furthest->name, furthest->section.offset,
                                          furthest->section.end()),
                   .place = {.offset = next.section.offset}});
@@ -88,7 +88,7 @@ void check_header(const Container& container, const Metadata& metadata, Report& 
     const bool forgot_ids = header.attr_size + FileHeader::kSectionSize == expected;
     report.add(with_cause(
         with_values(about("attr.entry-size"_rule, "attr_size",
-                          fmt::format("attr_size disagrees with the size of attr {}", i)),
+                          std::format("attr_size disagrees with the size of attr {}", i)),
                     std::to_string(header.attr_size), std::to_string(expected)),
         forgot_ids ? "It leaves out the 16 bytes that locate the attr's ids." : ""));
   }
@@ -96,7 +96,7 @@ void check_header(const Container& container, const Metadata& metadata, Report& 
 
 void check_part_numbers(const std::vector<Input::Part>& parts, Report& report) {
   for (size_t number = 0; number < parts.size(); ++number) {
-    const std::string expected = fmt::format("data.{}", number);
+    const std::string expected = std::format("data.{}", number);
     if (parts[number].name == expected) continue;
     report.add({.rule = "directory.part-numbers"_rule,
                 .message = "readers take this file, although there is no " + expected,

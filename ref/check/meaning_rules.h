@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/check/address_spaces.h"
 #include "perfref/check/inspection.h"
@@ -56,11 +56,11 @@ class MeaningRules {
   // Out of line, and with its arguments by value, so that it costs the sound path nothing.
   template <class... Args>
   [[gnu::cold, gnu::noinline]] void add(Rule rule, const RawRecord& raw, Name field,
-                                        fmt::format_string<Args...> message, Args... args) {
+                                        std::format_string<Args...> message, Args... args) {
     const bool for_any_type = rule == "time.round"_rule || rule == "cpu.range"_rule;
     inspection_.report.add(rule, for_any_type ? 0 : static_cast<u64>(raw.type), [&] {
       return inspection_.about(raw, std::string(field),
-                               fmt::vformat(message, fmt::make_format_args(args...)));
+                               std::vformat(message.get(), std::make_format_args(args...)));
     });
   }
 

@@ -1,6 +1,6 @@
 #include "perfref/check/profiles.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/base/result.h"
 
@@ -50,7 +50,7 @@ Forecast forecast(const Report& report, const Profile& reader) {
         result.reaction = std::max(result.reaction, reaction);
         result.obstacles.push_back(entry);
         result.obstacles.back().effects = {
-            fmt::format("{} {} the recording.", reader.title(), reaction_verb(reaction))};
+            std::format("{} {} the recording.", reader.title(), reaction_verb(reaction))};
       }
     }
   }

@@ -1,6 +1,6 @@
 #include "perfref/check/record_rules.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/check/causes.h"
 
@@ -82,7 +82,7 @@ bool RecordRules::check_unknown_type(const RawRecord& record) {
   }
   ++report_.records;
   add(rule, record, [&] {
-    return inspection_.about(record, "type", fmt::format("type {} is unknown", kind_of(record)));
+    return inspection_.about(record, "type", std::format("type {} is unknown", kind_of(record)));
   });
   report_.not_checked("the content of unknown records");
   if (!is_impossible(record.type) && ends_in_samples(record.body(), metadata_.context())) {
@@ -141,7 +141,7 @@ void RecordRules::report_no_event(const RawRecord& record) {
     if (metadata_.event_with_id(id) != nullptr) {
       return inspection_.about(record, field, "what follows the body is the trailer of no event");
     }
-    return with_cause(inspection_.about(record, field, fmt::format("no event lists id {}", id)),
+    return with_cause(inspection_.about(record, field, std::format("no event lists id {}", id)),
                       metadata_.events.find(byte_swapped(id)) != nullptr
                           ? "It is a known id in the other byte order."
                           : "");
@@ -184,7 +184,7 @@ bool RecordRules::check_leftover(const RawRecord& record, const Event* event,
   if (are_whole_records(extra, context)) rule = "record.swallowed"_rule;
   add(rule, record, [&] {
     const std::string message =
-        fmt::format("the record is {} longer than its {} implies", counted(extra.size(), "byte"),
+        std::format("the record is {} longer than its {} implies", counted(extra.size(), "byte"),
                     is_sample ? "attr" : "layout");
     return with_cause(with_values(inspection_.about(record, "extra", message),
                                   std::to_string(record.bytes.size()),
@@ -225,7 +225,7 @@ void RecordRules::on_chunk(const ChunkSummary& chunk) {
   }
   if (mmap_len_ && chunk.yield > *mmap_len_) {
     add_about_wrapper("compressed.overlong"_rule,
-                      fmt::format("the record decompresses to {} bytes, and perf has room for "
+                      std::format("the record decompresses to {} bytes, and perf has room for "
                                   "mmap_len, which is {}",
                                   chunk.yield, *mmap_len_));
   }
@@ -244,7 +244,7 @@ void RecordRules::check_feature_record(const RawRecord& record) {
     report_.add("feature.record-id"_rule, static_cast<u64>(id), [&] {
       return inspection_.about(record, "feature",
                                impossible
-                                   ? fmt::format("no feature has id {}", static_cast<u64>(id))
+                                   ? std::format("no feature has id {}", static_cast<u64>(id))
                                    : "a file holds a pipe's end marker, which other perfs fail on");
     });
   } else if (!is_marker) {
@@ -294,7 +294,7 @@ void RecordRules::report_framing_lost() {
       .rule = "record.framing-lost"_rule,
       .message = suspect_->is_garbage()
                      ? "these bytes are not a record, and no record follows them"
-                     : fmt::format("the record's size of {} suits neither its fields nor what "
+                     : std::format("the record's size of {} suits neither its fields nor what "
                                    "follows it",
                                    suspect_->size),
       .place = inspection_.reader.place_of(suspect_->record),

@@ -13,7 +13,7 @@ namespace {
 // A time alone would leave next to nothing, and is more likely meant as a start or an end.
 Selection::Times parse_times(const std::string& text) {
   const auto [first, last] = parse_time_range(text);
-  if (text.find("..") != std::string::npos) return {first, last};
+  if (text.contains("..")) return {first, last};
   fail(kUsageError, "--time takes FIRST..LAST, and not one time", "Either may be left out.");
 }
 

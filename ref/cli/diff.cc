@@ -1,6 +1,6 @@
 #include "perfref/text/diff.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/cli/commands.h"
 #include "perfref/cli/terminal.h"
@@ -18,7 +18,7 @@ int run_diff(const DiffCommand& command) {
 
   int status = kExitFine;
   for (const Difference& found : must(diff(*first, *second, {.time_order = command.time_order}))) {
-    print(fmt::format("{}{}{}\n  < {}\n  > {}\n", found.subject, found.field.empty() ? "" : ": ",
+    print(std::format("{}{}{}\n  < {}\n  > {}\n", found.subject, found.field.empty() ? "" : ": ",
                       found.field, found.first, found.second));
     status = kExitFault;
   }

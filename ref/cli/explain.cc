@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/check/rules.h"
 #include "perfref/cli/commands.h"
@@ -35,16 +35,16 @@ const RuleInfo& require_rule(const std::string& id) {
 int run_explain(const ExplainOptions& options) {
   if (!options.rule.empty()) {
     const RuleInfo& rule = require_rule(options.rule);
-    print(fmt::format("{}[{}]\n\n{}\n\nRemedy: {}\nSource: {}\n", severity_name(rule.severity),
+    print(std::format("{}[{}]\n\n{}\n\nRemedy: {}\nSource: {}\n", severity_name(rule.severity),
                       rule.id, rule.explanation, rule.remedy, rule.source));
     return kExitFine;
   }
   std::string text(options.markdown ? kPageHead : "");
   for (const RuleInfo& rule : rules()) {
     const std::string_view severity = severity_name(rule.severity);
-    text += options.markdown ? fmt::format("| `{}` | {} | {} | {} | {} |\n", rule.id, severity,
+    text += options.markdown ? std::format("| `{}` | {} | {} | {} | {} |\n", rule.id, severity,
                                            rule.explanation, rule.remedy, rule.source)
-                             : fmt::format("{:<27}{:<9}{}\n", rule.id, severity,
+                             : std::format("{:<27}{:<9}{}\n", rule.id, severity,
                                            first_sentence(rule.explanation));
   }
   print(text);

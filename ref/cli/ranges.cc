@@ -1,6 +1,6 @@
 #include "perfref/cli/ranges.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/base/result.h"
 #include "perfref/base/scanning.h"
@@ -29,9 +29,9 @@ std::pair<u64, u64> parse_range(std::string_view option, std::string_view text, 
   const auto first = dots == 0 ? 0 : parse_end(text.substr(0, dots), '0');
   const auto last = has_dots && end.empty() ? UINT64_MAX : parse_end(end, '9');
   if (first && last && *first <= *last) return {*first, *last};
-  fail(kUsageError, fmt::format("{} takes FIRST..LAST, and not {}", option, quote(text)),
+  fail(kUsageError, std::format("{} takes FIRST..LAST, and not {}", option, quote(text)),
        first && last ? "The first is larger than the last."
-                     : fmt::format("Each is {}. Either may be left out.", each_is));
+                     : std::format("Each is {}. Either may be left out.", each_is));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include <format>
 #include <set>
 
 #include "perfref/cli/commands.h"
@@ -20,7 +19,7 @@ int run_record(int argc, char** argv) {
     if (!request.quiet && said.insert(text).second) print_aside("perfref: " + text + "\n");
   };
   const RecordSummary summary = must(record(request));
-  request.notify(fmt::format(
+  request.notify(std::format(
       "{}, {} lost, {} bytes in, {} bytes written to {}, ratio {:.2f}",
       counted(summary.samples, "sample"), summary.lost, summary.bytes_in, summary.bytes_written,
       printable(request.output.native()),

@@ -1,5 +1,6 @@
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
+
+#include <format>
 
 #include "perfref/cli/commands.h"
 #include "perfref/cli/mapped_input.h"
@@ -63,20 +64,20 @@ std::string as_table(const Reader& reader, const Census& census) {
   const Metadata& metadata = reader.metadata();
   std::string text;
   for (const auto& [label, value] : facts(metadata)) {
-    text += fmt::format("{:<10}{}\n", label, printable(value));
+    text += std::format("{:<10}{}\n", label, printable(value));
   }
   text += "features ";
   for (const auto& [id, section] : metadata.features()) {
-    text += fmt::format(" {}", feature_name(id, metadata.dialect));
+    text += std::format(" {}", feature_name(id, metadata.dialect));
   }
-  text += fmt::format("\n{:<10}{}\n{:<10}{}\n", "samples", census.samples(), "lost", census.lost());
-  text += fmt::format("\n{:>12}  event\n", "samples");
+  text += std::format("\n{:<10}{}\n{:<10}{}\n", "samples", census.samples(), "lost", census.lost());
+  text += std::format("\n{:>12}  event\n", "samples");
   for (const Event& event : metadata.events) {
-    text += fmt::format("{:>12}  {}\n", census.samples_of(event), printable(display_name(event)));
+    text += std::format("{:>12}  {}\n", census.samples_of(event), printable(display_name(event)));
   }
-  text += fmt::format("\n{:>12}  type\n", "records");
+  text += std::format("\n{:>12}  type\n", "records");
   for (const auto& [type, count] : census.records()) {
-    text += fmt::format("{:>12}  {} ({})\n", count, record_name(type, metadata.dialect),
+    text += std::format("{:>12}  {} ({})\n", count, record_name(type, metadata.dialect),
                         static_cast<u32>(type));
   }
   return text;

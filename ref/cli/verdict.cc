@@ -1,44 +1,50 @@
 #include "perfref/cli/verdict.h"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <format>
 #include <map>
+#include <ranges>
 
 #include "perfref/text/escape.h"
 
 namespace perfref::cli {
 namespace {
 
+std::string in_hex(Bytes bytes, std::string_view separator) {
+  return joined(bytes | std::views::transform([](u8 byte) { return std::format("{:02x}", byte); }),
+                separator);
+}
+
 using Json = nlohmann::ordered_json;
 
 constexpr auto kSeverityStyles = std::to_array<std::string_view>({"1;31", "1;33", "1;36"});
 
 std::string styled(std::string_view text, std::string_view style, bool colour) {
-  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+  return colour ? std::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
 }
 
 std::string entry_text(const std::string& path, const Report::Entry& entry, bool colour) {
   const Finding& finding = entry.finding;
   const std::string_view style = kSeverityStyles.at(static_cast<size_t>(entry.severity));
-  const std::string label = fmt::format("{}[{}]", severity_name(entry.severity), finding.rule.id);
+  const std::string label = std::format("{}[{}]", severity_name(entry.severity), finding.rule.id);
   const std::string place = to_string(finding.place);
   std::string text =
-      fmt::format("{}: {}{}{}: {}\n", printable(path), styled(label, style, colour),
+      std::format("{}: {}{}{}: {}\n", printable(path), styled(label, style, colour),
                   place.empty() ? "" : " ", place, styled(finding.message, "1", colour));
   if (!finding.found.empty()) {
-    text += fmt::format("  found {}, expected {}\n", finding.found, finding.expected);
+    text += std::format("  found {}, expected {}\n", finding.found, finding.expected);
   }
   if (const Excerpt& excerpt = finding.excerpt; !excerpt.bytes.empty()) {
-    const std::string lead = fmt::format("  {:#010x} | ", excerpt.offset);
+    const std::string lead = std::format("  {:#010x} | ", excerpt.offset);
     const std::string carets(std::max<size_t>(3 * excerpt.mark_size, 2) - 1, '^');
     text +=
-        fmt::format("{}{:02x}\n{:{}}{} {}\n", lead, fmt::join(excerpt.bytes, " "), "",
+        std::format("{}{}\n{:{}}{} {}\n", lead, in_hex(excerpt.bytes, " "), "",
                     lead.size() + 3 * excerpt.mark, styled(carets, style, colour), finding.field);
   }
-  if (!finding.cause.empty()) text += fmt::format("  {}\n", finding.cause);
-  for (const std::string& effect : entry.effects) text += fmt::format("  {}\n", effect);
-  if (entry.count > 1) text += fmt::format("  and {} more like it\n", entry.count - 1);
+  if (!finding.cause.empty()) text += std::format("  {}\n", finding.cause);
+  for (const std::string& effect : entry.effects) text += std::format("  {}\n", effect);
+  if (entry.count > 1) text += std::format("  and {} more like it\n", entry.count - 1);
   return text;
 }
 
@@ -51,9 +57,9 @@ std::string summary(const Verdict& verdict) {
       parts.push_back(counted(count, severity_name(severity)));
     }
   }
-  if (verdict.allowed != 0) parts.push_back(fmt::format("{} allowed", verdict.allowed));
+  if (verdict.allowed != 0) parts.push_back(std::format("{} allowed", verdict.allowed));
   if (!report.producer.empty()) parts.push_back("producer " + printable(report.producer));
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return joined(parts, ", ");
 }
 
 // Such as "perf 7.3 reads it; perf 6.1 and 6.12 refuse it (attr.newer-size)".
@@ -69,13 +75,13 @@ std::string readers_line(const Verdict& verdict) {
     const std::string_view verb = reaction_verb(alike.first, versions.size() > 1);
     std::string subject(versions.back());
     if (versions.size() > 1) {
-      subject =
-          fmt::format("{} and {}", fmt::join(versions.begin(), versions.end() - 1, ", "), subject);
+      subject = std::format(
+          "{} and {}", joined(versions | std::views::take(versions.size() - 1), ", "), subject);
     }
-    const std::string reason = alike.second.empty() ? "" : fmt::format(" ({})", alike.second);
-    clauses.push_back(fmt::format("perf {} {} it{}", subject, verb, reason));
+    const std::string reason = alike.second.empty() ? "" : std::format(" ({})", alike.second);
+    clauses.push_back(std::format("perf {} {} it{}", subject, verb, reason));
   }
-  return fmt::format("{}", fmt::join(clauses, "; "));
+  return joined(clauses, "; ");
 }
 
 Json readers_json(const Verdict& verdict) {
@@ -111,7 +117,7 @@ Json entry_json(const Report::Entry& entry) {
   }
   if (const Excerpt& excerpt = finding.excerpt; !excerpt.bytes.empty()) {
     json["excerpt"] = {{"offset", excerpt.offset},
-                       {"hex", fmt::format("{:02x}", fmt::join(excerpt.bytes, ""))},
+                       {"hex", in_hex(excerpt.bytes, "")},
                        {"mark", excerpt.mark},
                        {"mark_size", excerpt.mark_size}};
   }
@@ -126,16 +132,16 @@ std::string as_text(const Verdict& verdict, bool colour) {
     text += entry_text(verdict.path, entry, colour);
   }
   for (const std::string& what : verdict.report->unchecked) {
-    text += fmt::format("{}: not checked: {}\n", printable(verdict.path), what);
+    text += std::format("{}: not checked: {}\n", printable(verdict.path), what);
   }
   if (const std::optional<Advice>& advice = verdict.advice) {
-    text += fmt::format("{}: {}: {}\n", printable(verdict.path), advice->purpose,
+    text += std::format("{}: {}: {}\n", printable(verdict.path), advice->purpose,
                         as_command_line(advice->command));
   }
   const std::string word =
       verdict.passed ? styled("ok", "1;32", colour) : styled("FAILED", "1;31", colour);
-  text += fmt::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
-  return text + fmt::format("{}: {}\n", printable(verdict.path), readers_line(verdict));
+  text += std::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
+  return text + std::format("{}: {}\n", printable(verdict.path), readers_line(verdict));
 }
 
 std::string as_json(const std::vector<Verdict>& verdicts) {
@@ -168,19 +174,19 @@ std::string as_junit(const std::vector<Verdict>& verdicts) {
     std::string outcome;
     if (!verdict.report) {
       ++errors;
-      outcome = fmt::format(R"(<error message="{}"/>)", as_markup(verdict.report.error().message));
+      outcome = std::format(R"(<error message="{}"/>)", as_markup(verdict.report.error().message));
     } else if (verdict.passed) {
-      outcome = fmt::format("<system-out>{}</system-out>", as_markup(as_text(verdict, false)));
+      outcome = std::format("<system-out>{}</system-out>", as_markup(as_text(verdict, false)));
     } else {
       ++failures;
       const Finding& first = verdict.report->entries.front().finding;
-      outcome = fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", first.rule.id,
+      outcome = std::format(R"(<failure type="{}" message="{}">{}</failure>)", first.rule.id,
                             as_markup(first.message), as_markup(as_text(verdict, false)));
     }
-    cases += fmt::format("    <testcase classname=\"perfref.check\" name=\"{}\">{}</testcase>\n",
+    cases += std::format("    <testcase classname=\"perfref.check\" name=\"{}\">{}</testcase>\n",
                          as_markup(printable(verdict.path)), outcome);
   }
-  return fmt::format(
+  return std::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"perfref check\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n"
       "{}  </testsuite>\n</testsuites>\n",

@@ -1,6 +1,6 @@
 #include "perfref/file/container.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/file/foreign.h"
 
@@ -10,7 +10,7 @@ namespace {
 constexpr u64 kSectionSize = FileHeader::kSectionSize;
 
 std::string describe(Section section) {
-  return fmt::format("{} at {:#x}", counted(section.size, "byte"), section.offset);
+  return std::format("{} at {:#x}", counted(section.size, "byte"), section.offset);
 }
 
 bool overlap(Section a, Section b) {
@@ -65,7 +65,7 @@ class ContainerReader {
     if (!whole) {
       fail({.rule = "header.cut"_rule,
             .message =
-                fmt::format("the file ends {} into its header", counted(bytes.size(), "byte")),
+                std::format("the file ends {} into its header", counted(bytes.size(), "byte")),
             .place = {.offset = bytes.size()}});
     }
   }
@@ -78,16 +78,16 @@ class ContainerReader {
       if (section.offset >= header_.size || unused) continue;
       fail(about(
           "header.overlap"_rule, name + std::string(".offset"),
-          fmt::format("the {} section ({}) starts inside the header", name, describe(section))));
+          std::format("the {} section ({}) starts inside the header", name, describe(section))));
     }
     if (overlap(attrs, data)) {
       fail(about("header.overlap"_rule, "data.offset",
-                 fmt::format("the data section ({}) overlaps the attr table ({})", describe(data),
+                 std::format("the data section ({}) overlaps the attr table ({})", describe(data),
                              describe(attrs))));
     }
     if (!holds(attrs)) {
       Finding fault = about("attr.table-outside"_rule, "attrs.offset",
-                            fmt::format("the attr table ({}) is not within the file's {} bytes",
+                            std::format("the attr table ({}) is not within the file's {} bytes",
                                         describe(attrs), container_.file_size));
       fault.cause = "Was the file cut short? Without its attrs, no sample can be decoded.";
       fail(std::move(fault));
@@ -124,14 +124,14 @@ class ContainerReader {
       Finding fault = about("header.attr-size"_rule, "attr_size", "no attr has this size");
       fault.found = std::to_string(declared);
       fault.expected =
-          fmt::format("{}: the first attr's {} bytes, and 16 for its ids", own + kSectionSize, own);
+          std::format("{}: the first attr's {} bytes, and 16 for its ids", own + kSectionSize, own);
       fail(std::move(fault));
     }
     const u64 with_ids = own + kSectionSize;
     if (table.size % with_ids == 0 && table.size % declared != 0) return with_ids;
     if (table.size % declared != 0) {
       listener_.on_fault(about("attr.table-size"_rule, "attrs.size",
-                               fmt::format("the attr table's {} bytes are not a whole number of "
+                               std::format("the attr table's {} bytes are not a whole number of "
                                            "entries of {}",
                                            table.size, declared)));
     }
@@ -155,7 +155,7 @@ class ContainerReader {
 
   void read_attr_entry(u64 offset, u64 size) {
     const Buffer entry = source_->read(offset, static_cast<size_t>(size));
-    const Place place{.offset = offset, .subject = fmt::format("attr {}", container_.attrs.size())};
+    const Place place{.offset = offset, .subject = std::format("attr {}", container_.attrs.size())};
     Attr attr;
     if (!decode(entry, attr, metadata_.context()) ||
         (attr.size != 0 && attr.size < Attr::kFirstSize)) {
@@ -165,7 +165,7 @@ class ContainerReader {
            .place = place,
            .field = "size",
            .found = std::to_string(attr.size),
-           .expected = fmt::format("from 64 to {}, by the header's attr_size", size - kSectionSize),
+           .expected = std::format("from 64 to {}, by the header's attr_size", size - kSectionSize),
            .excerpt = Excerpt(entry, offset, sizeof attr.type, sizeof attr.size)});
     }
     std::optional<Section> ids;
@@ -181,7 +181,7 @@ class ContainerReader {
   std::vector<u64> read_ids(Section section, const Place& place) {
     const auto fault = [&](Rule rule, std::string_view what) {
       listener_.on_fault({.rule = rule,
-                          .message = fmt::format("its ids ({}) {}", describe(section), what),
+                          .message = std::format("its ids ({}) {}", describe(section), what),
                           .place = place,
                           .field = "ids"});
       return std::vector<u64>();
@@ -189,7 +189,7 @@ class ContainerReader {
     if (!holds(section)) return fault("id.outside"_rule, "are not within the file");
     if (section.size % sizeof(u64) != 0) return fault("id.section-size"_rule, "are not whole u64");
     if (section.size / sizeof(u64) > limits::kIds) {
-      return fault("limit.exceeded"_rule, fmt::format("number more than {}", limits::kIds));
+      return fault("limit.exceeded"_rule, std::format("number more than {}", limits::kIds));
     }
     const Buffer bytes = load_section(section);
     const Words words(bytes, metadata_.order);
@@ -242,7 +242,7 @@ class ContainerReader {
     }
     const Container::FeatureEntry& first = outside.front();
     Finding fault{.rule = "feature.outside"_rule,
-                  .message = fmt::format("its section ({}) is not within the file's {} bytes",
+                  .message = std::format("its section ({}) is not within the file's {} bytes",
                                          describe(first.section), container_.file_size),
                   .place = {.offset = first.offset,
                             .subject = "feature " + feature_name(first.id, metadata_.dialect)},
@@ -260,7 +260,7 @@ class ContainerReader {
       fault.rule = "feature.table"_rule;
       fault.place.subject.clear();
       fault.message =
-          fmt::format("{} of the feature table's {} entries point to no feature", bad, entries);
+          std::format("{} of the feature table's {} entries point to no feature", bad, entries);
       fault.cause = "The table must start exactly where the data ends: is data.size right?";
       container_.features.clear();
     }
@@ -282,7 +282,7 @@ class ContainerReader {
     loaded_ += section.size;
     if (loaded_ > std::min(limits::kFeatureBytes, 2 * container_.file_size)) {
       fail({.rule = "limit.exceeded"_rule,
-            .message = fmt::format("ids and features add up to more than {} bytes, or to more "
+            .message = std::format("ids and features add up to more than {} bytes, or to more "
                                    "than twice the file",
                                    limits::kFeatureBytes),
             .place = {.offset = section.offset}});

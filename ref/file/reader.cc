@@ -1,6 +1,6 @@
 #include "perfref/file/reader.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/file/stream.h"
 
@@ -38,7 +38,7 @@ class Reader::State final : public Listener {
   }
 
   void on_fault(const Finding& fault) override {
-    if (status) status = tl::unexpected(in_this_part(fault));
+    if (status) status = std::unexpected(in_this_part(fault));
     listener_->on_fault(in_this_part(fault));
   }
 
@@ -118,7 +118,7 @@ class Reader::State final : public Listener {
   void collect_tracing_data(Bytes piece) {
     if (tracing_data_.size() + piece.size() > limits::kFeatureBytes) {
       fail("limit.exceeded"_rule,
-           fmt::format("the tracing data is larger than {} bytes", limits::kFeatureBytes));
+           std::format("the tracing data is larger than {} bytes", limits::kFeatureBytes));
     }
     append(tracing_data_, piece);
     if (!piece.empty()) return;
@@ -143,12 +143,12 @@ class Reader::State final : public Listener {
   }
 
   void report_incomplete() {
-    const std::string saved = fmt::format("{} can be recovered, in {}", counted(samples_, "sample"),
+    const std::string saved = std::format("{} can be recovered, in {}", counted(samples_, "sample"),
                                           counted(records_, "whole record"));
     if (container.state == Container::State::unfinished) {
       const bool ours = container.header.data.size != 0;
       on_fault({.rule = "file.unfinished"_rule,
-                .message = fmt::format("the recording is unfinished{}: {}",
+                .message = std::format("the recording is unfinished{}: {}",
                                        ours ? "" : " (data.size is still 0)", saved),
                 .place = {.offset = end_of_records_},
                 .cause = "The recorder was killed, ran out of disk, or is still running."});
@@ -160,7 +160,7 @@ class Reader::State final : public Listener {
             ? counted(data_end - container.file_size, "byte") + " before its data should end"
             : "after its data but inside its features";
     on_fault({.rule = "file.truncated"_rule,
-              .message = fmt::format("the file is truncated {}: {}", where, saved),
+              .message = std::format("the file is truncated {}: {}", where, saved),
               .place = {.offset = container.file_size},
               .cause = "The header was finalized, so the end was lost afterwards, as in a copy."});
   }
@@ -188,6 +188,10 @@ class Reader::State final : public Listener {
 
 Result<Reader> Reader::open(const Path& path, Listener* listener) {
   return attempt([&] { return must(open(open_input(path), listener)); });
+}
+
+Result<Reader> Reader::open(const Path& path, Access access) {
+  return attempt([&] { return must(open(open_input(path, access))); });
 }
 
 Result<Reader> Reader::open(Input input, Listener* listener) {

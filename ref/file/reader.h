@@ -16,6 +16,7 @@ class Reader {
  public:
   // A file, a directory, or "-". Fails only if no record can be read.
   static Result<Reader> open(const Path& path, Listener* listener = nullptr);
+  static Result<Reader> open(const Path& path, Access access);
   static Result<Reader> open(Input input, Listener* listener = nullptr);
 
   Reader(Reader&& other) noexcept;

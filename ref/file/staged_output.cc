@@ -37,6 +37,12 @@ std::optional<u64> descriptor_named(const Path& path) {
   return is_numbered ? parse_number(path.filename().native()) : std::nullopt;
 }
 
+// A link may lead to a file that is yet to be made. A loop of them throws.
+Path through_links(const Path& path) {
+  if (!is_symlink(path)) return path;
+  return exists(path) ? canonical(path) : through_links(path.parent_path() / read_symlink(path));
+}
+
 void move_over(const Path& from, const Path& to) {
   require_replaceable(to);
   if (is_directory(symlink_status(to)) || is_directory(from)) remove_all(to);
@@ -46,7 +52,7 @@ void move_over(const Path& from, const Path& to) {
 }  // namespace
 
 StagedOutput::StagedOutput(const Path& path, bool is_directory)
-    : path_(is_symlink(path) ? weakly_canonical(path) : path), is_directory_(is_directory) {
+    : path_(through_links(path)), is_directory_(is_directory) {
   if (path.empty()) fail(kUsageError, "the name of the output is empty");
   if (!path_.has_filename()) path_ = path_.parent_path();
   require_replaceable(path_);

@@ -1,5 +1,5 @@
 // The records inside a stream's compressed records.
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/file/stream.h"
 
@@ -43,7 +43,7 @@ void RecordStream::unwrap(RawRecord& wrapper) {
     if (!chunk) {
       listener_->on_fault({
           .rule = "compressed.data-size"_rule,
-          .message = fmt::format("the data's size does not fit in this record of {} bytes",
+          .message = std::format("the data's size does not fit in this record of {} bytes",
                                  wrapper.bytes.size()),
           .place = {.offset = wrapper_offset_},
           .field = "data.count",

@@ -30,7 +30,9 @@ Writer::Writer(Output output, WriterOptions options)
 }
 
 Status Writer::guarded(size_t part, const std::function<void()>& work) {
-  Status& status = parts_.at(part).status;
+  if (part >= parts_.size())
+    return std::unexpected(Finding{kBadInput, std::format("there is no part {}", part)});
+  Status& status = parts_[part].status;
   if (status) status = attempt(work);
   return status;
 }
@@ -73,7 +75,7 @@ Result<size_t> Writer::add_part() {
                      fail(kBadInput, "only a directory has parts");
                    parts_.push_back({output_("data." + std::to_string(part - 1))});
                  })
-      .map([&] { return part; });
+      .transform([&] { return part; });
 }
 
 Status Writer::write(Bytes record, size_t part) {
@@ -132,7 +134,7 @@ Status Writer::finalize() {
     });
   });
   const Finding closed{.rule = kBadInput, .message = "the recording is already finalized"};
-  for (Part& part : parts_) part.status = tl::unexpected(status ? closed : status.error());
+  for (Part& part : parts_) part.status = std::unexpected(status ? closed : status.error());
   return status;
 }
 

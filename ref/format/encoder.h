@@ -1,8 +1,7 @@
 // The visitor that appends a layout's bytes to a buffer. It throws a Failure if they cannot fit.
 #pragma once
 
-#include <fmt/core.h>
-
+#include <format>
 #include <limits>
 
 #include "perfref/base/limits.h"
@@ -88,7 +87,7 @@ class Encoder {
 
  private:
   [[noreturn]] static void misfit(Name name, u64 size, u64 room) {
-    fail(kBadInput, fmt::format("{} has a length of {} where its layout has room for {}",
+    fail(kBadInput, std::format("{} has a length of {} where its layout has room for {}",
                                 name.empty() ? "an item" : name, size, room));
   }
 

@@ -27,7 +27,7 @@ inline bool is_signature(u64 feature, Bytes body, ByteOrder order) {
   Cursor cursor(body, order);
   const std::string_view text = as_text(cursor.take(cursor.read<u32>()));
   if (cursor.failed() || cursor.remaining() != 0 || !text.ends_with('\0')) return false;
-  return feature == 194 || (feature == 11 && text.find("hiperf") != std::string_view::npos);
+  return feature == 194 || (feature == 11 && text.contains("hiperf"));
 }
 
 }  // namespace perfref::hiperf

@@ -53,6 +53,8 @@ constexpr auto kRecords = std::to_array<RecordKind>({
     {RecordType::schedstat_domain, "SCHEDSTAT_DOMAIN", kLayout<SchedstatDomain>},
 });
 
+bool needs_event(RecordType type) { return type == RecordType::sample || type == RecordType::read; }
+
 }  // namespace
 
 Kinds<RecordKind> record_kinds(Dialect dialect) {
@@ -67,8 +69,7 @@ std::string record_name(RecordType type, Dialect dialect) {
 
 void Record::select_body(const Context& context) {
   const RecordKind* kind = record_kinds(context.dialect).by_id(type);
-  const bool needs_event = type == RecordType::sample || type == RecordType::read;
-  if (kind == nullptr || opaque || (needs_event && context.event == nullptr)) {
+  if (kind == nullptr || opaque || (needs_event(type) && context.event == nullptr)) {
     RecordKind::hold<Opaque>(body);
   } else {
     kind->select(body);
@@ -91,13 +92,21 @@ Status encode_record(Record record, const Context& context, Buffer& out, Trace* 
     Encoder encoder(out, context, trace);
     RecordHeader header{record.type, record.misc};
     header.describe(encoder);
+    const size_t given = record.body.index();
+    const bool has_body = !std::holds_alternative<Empty>(record.body);
     record.describe(encoder);
+    if (has_body && record.body.index() != given) {
+      const bool lacks_event = needs_event(record.type) && context.event == nullptr;
+      fail(kBadInput,
+           std::format("a record of type {} {}", record_name(record.type, context.dialect),
+                       lacks_event ? "needs an event in its context" : "cannot hold this body"));
+    }
 
     const size_t size = encoder.position();
     const bool wide = header.is_wide(context.dialect);
     const u64 most = wide ? limits::kWideRecordBytes : RecordHeader::kLargestRecord;
     if (size > most) {
-      fail(kBadInput, fmt::format("the record needs {} bytes, and the most is {}", size, most));
+      fail(kBadInput, std::format("the record needs {} bytes, and the most is {}", size, most));
     }
     header.size = static_cast<u16>(size);
     if (wide) header.misc = static_cast<u16>(size >> 16);

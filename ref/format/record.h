@@ -73,7 +73,7 @@ inline RawRecord framed(Bytes bytes, ByteOrder order, size_t part = 0) {
 // A Record may be reused from one call to the next, which saves allocations.
 Decoded decode_record(Bytes bytes, Record& record, const Context& context, Trace* trace = nullptr);
 
-// Appends to `out`, or leaves it as it was.
+// Appends to `out`, or leaves it as it was. The body must be the type's own, or Empty for zeros.
 Status encode_record(Record record, const Context& context, Buffer& out, Trace* trace = nullptr);
 
 // How many bytes follow the record outside its size. Only two types have any.

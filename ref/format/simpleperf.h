@@ -188,8 +188,7 @@ inline bool is_signature(u64 feature, Bytes body, ByteOrder order) {
     while (cursor.remaining() > 0) cursor.take(cursor.read<u32>());
     return !cursor.failed() && !all_zero(body);
   }
-  return feature == kMetaInfoFeature &&
-         as_text(body).find("simpleperf_version") != std::string_view::npos;
+  return feature == kMetaInfoFeature && as_text(body).contains("simpleperf_version");
 }
 
 }  // namespace perfref::simpleperf

@@ -1,6 +1,6 @@
 #include "perfref/format/trace.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/base/limits.h"
 
@@ -14,7 +14,7 @@ std::string FieldPath::of(Name name) const {
   };
   for (const Step& step : steps_) {
     add(step.name);
-    if (step.index) path += fmt::format("[{}]", *step.index);
+    if (step.index) path += std::format("[{}]", *step.index);
   }
   add(name);
   return path;
@@ -49,10 +49,10 @@ void Trace::overran(Name name, size_t position, u64 needed, size_t remaining, Na
   if (last_count_.path == field + ".count") {
     blame.field = last_count_;
     blame.message =
-        fmt::format("{} claims {}, but {}", field, counted(last_count_value_, unit), left);
+        std::format("{} claims {}, but {}", field, counted(last_count_value_, unit), left);
   } else {
     blame.field = {field, position, remaining};
-    blame.message = fmt::format("{} needs {}, but {}", field, counted(needed, "byte"), left);
+    blame.message = std::format("{} needs {}, but {}", field, counted(needed, "byte"), left);
   }
 }
 
@@ -60,7 +60,7 @@ void Trace::too_many_items(Name name, size_t position) {
   if (overrun) return;
   Overrun& blame = overrun.emplace(Overrun{});
   blame.field = {path.of(name), position, 0};
-  blame.message = fmt::format("{} passes the limit of {} items", path.of(name), limits::kListItems);
+  blame.message = std::format("{} passes the limit of {} items", path.of(name), limits::kListItems);
   blame.past_limit = true;
 }
 

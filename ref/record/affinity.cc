@@ -54,7 +54,7 @@ CpuList parse_cpu_list(std::string_view text) {
   std::string_view rest = text;
   do {
     std::string_view range = take_until(rest, ',');
-    const bool single = range.find('-') == std::string_view::npos;
+    const bool single = !range.contains('-');
     const std::optional<u64> first = parse_number(take_until(range, '-'));
     const std::optional<u64> last = single ? first : parse_number(range);
     if (!first || !last || *first > *last || *last >= kMostCpus) {

@@ -1,6 +1,6 @@
 #include "perfref/record/concessions.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/base/result.h"
 #include "perfref/base/scanning.h"
@@ -89,7 +89,7 @@ bool suit_the_pmu(EventRequest& event, int error) {
 std::string remedy_for(const EventRequest& event, int error) {
   const Attr& attr = event.attr;
   if (is_forbidden(error)) {
-    return fmt::format(
+    return std::format(
         "kernel.perf_event_paranoid is {}. Without CAP_PERFMON, recording your own tasks needs 2 "
         "or less, kernel samples need 1, -a and -C need 0, and most tracepoints need -1: set it "
         "with sysctl. A container must also allow perf_event_open.",
@@ -139,7 +139,7 @@ void report_concessions(const EventRequest& asked, const EventRequest& taken,
   }
   if (gained(attr_flag("exclude_guest"))) notify(name + " is not counted in virtual machines");
   if (taken.precise_level() != asked.precise_level() && !asked.most_precise) {
-    notify(fmt::format("{} has precise level {}, which is the highest that it can have here", name,
+    notify(std::format("{} has precise level {}, which is the highest that it can have here", name,
                        taken.precise_level()));
   }
   for (const Novelty& novelty : kNovelties) {
@@ -149,7 +149,7 @@ void report_concessions(const EventRequest& asked, const EventRequest& taken,
 
 void refuse(const EventRequest& event, int error) {
   fail(kSystemError,
-       fmt::format("cannot open event {}: {}", printable(event.name()),
+       std::format("cannot open event {}: {}", printable(event.name()),
                    std::generic_category().message(error)),
        remedy_for(event, error));
 }

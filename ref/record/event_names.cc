@@ -1,6 +1,6 @@
 #include "perfref/record/event_names.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "perfref/base/result.h"
 
@@ -62,7 +62,7 @@ u64 number_of(const Term& term) {
   if (const std::optional<u64> number = term.value ? parse_number(*term.value) : 1) return *number;
   if (term.value == "?") fail(kUsageError, "the event needs a value for its term " + term.name);
   fail(kUsageError,
-       fmt::format("the term {} needs a number, not {}", term.name, quote(*term.value)));
+       std::format("the term {} needs a number, not {}", term.name, quote(*term.value)));
 }
 
 bool apply_common(EventRequest& event, const Term& term) {
@@ -84,7 +84,7 @@ bool apply_common(EventRequest& event, const Term& term) {
 [[noreturn]] void fail_term(const Term& term, std::vector<std::string> others) {
   others.insert(others.end(), {"name", "period", "freq", "config", "config1", "config2"});
   fail(kUsageError, "unknown term " + quote(term.name),
-       fmt::format("This event takes {}.", fmt::join(others, ", ")));
+       std::format("This event takes {}.", joined(others, ", ")));
 }
 
 // The generic event or the terms that a name stands for give way to the terms that were typed.

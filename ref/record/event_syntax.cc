@@ -1,6 +1,6 @@
 #include "perfref/record/event_syntax.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/base/limits.h"
 #include "perfref/base/result.h"
@@ -19,7 +19,7 @@ bool made_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
 }
 
-bool has(std::string_view text, char letter) { return text.find(letter) != std::string_view::npos; }
+bool has(std::string_view text, char letter) { return text.contains(letter); }
 
 // To name a privilege level, or one of guest and host, is to exclude those that are not named.
 u64 exclusions(std::string_view letters) {
@@ -85,7 +85,7 @@ class EventParser {
 
  private:
   [[noreturn]] void expected(std::string_view what) const {
-    fail(kUsageError, fmt::format("expected {} at {} of the events {}", what,
+    fail(kUsageError, std::format("expected {} at {} of the events {}", what,
                                   rest_.empty() ? "the end" : quote(rest_), quote(list_)));
   }
 
@@ -119,7 +119,7 @@ class EventParser {
 
   std::string take_modifiers(bool colon_is_optional) {
     if ((!take(':') && !colon_is_optional) || word_in(rest_).empty()) return {};
-    if (!made_of(word_in(rest_), kModifiers)) expected(fmt::format("some of {}", kModifiers));
+    if (!made_of(word_in(rest_), kModifiers)) expected(std::format("some of {}", kModifiers));
     return take_word();
   }
 
@@ -143,7 +143,7 @@ class EventParser {
       if (rest_.empty() && !events.empty()) break;
       std::ranges::move(parse_one(), std::back_inserter(events));
       if (events.size() > limits::kEvents) {
-        fail(kUsageError, fmt::format("there are more than {} events", limits::kEvents));
+        fail(kUsageError, std::format("there are more than {} events", limits::kEvents));
       }
       rest_ = trimmed(rest_);
     } while (take(','));

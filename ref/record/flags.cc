@@ -1,9 +1,9 @@
 #include "perfref/record/flags.h"
 
-#include <fmt/core.h>
 #include <getopt.h>
 
 #include <ctime>
+#include <format>
 
 #include "perfref/base/mapping.h"
 #include "perfref/base/scanning.h"
@@ -33,7 +33,7 @@ using Value = std::string_view;
 u64 number_from(Value text, u64 least, u64 most) {
   const std::optional<u64> number = parse_number(text);
   if (number && *number >= least && *number <= most) return *number;
-  fail(kUsageError, fmt::format("{} is not a number from {} to {}", quote(text), least, most));
+  fail(kUsageError, std::format("{} is not a number from {} to {}", quote(text), least, most));
 }
 
 // A number of `unit`s, unless it ends in a unit of its own.
@@ -129,7 +129,7 @@ void add_tasks(Request& to, Value text) {
 void add_filter(Request& to, Value text) {
   if (to.events.empty()) fail(kUsageError, "a filter follows the -e that it is for");
   std::string& filter = to.filters[to.events.size() - 1];
-  filter = filter.empty() ? std::string(text) : fmt::format("({}) && ({})", filter, text);
+  filter = filter.empty() ? std::string(text) : std::format("({}) && ({})", filter, text);
 }
 
 template <u64 Fields>
@@ -244,7 +244,7 @@ int code_of(const Switch& flag) {
 std::string names_of(const Switch& flag) {
   std::string letter = flag.letter != 0 ? std::string{'-', flag.letter} : "";
   if (*flag.name == '\0') return letter;
-  return fmt::format("{}{}--{}", letter, letter.empty() ? "" : ", ", flag.name);
+  return std::format("{}{}--{}", letter, letter.empty() ? "" : ", ", flag.name);
 }
 
 [[noreturn]] void reject(Value word, bool lacks_value) {
@@ -252,7 +252,7 @@ std::string names_of(const Switch& flag) {
   const std::string flag =
       is_letter ? std::string{'-', static_cast<char>(optopt)} : printable(take_until(word, '='));
   if (lacks_value) fail(kUsageError, flag + " needs a value", kSeeHelp);
-  if (kOnlyInPerf.find(" " + flag + " ") == Value::npos) {
+  if (!kOnlyInPerf.contains(" " + flag + " ")) {
     fail(kUsageError, "unknown flag " + flag, kSeeHelp);
   }
   fail(kUsageError, flag + " is a flag of perf record that perfref does not have", kSeeHelp);
@@ -302,7 +302,7 @@ std::string record_help() {
       "Record a command, with perf's flags\nUsage: perfref record [OPTIONS] [--] "
       "[COMMAND...]\n\nOptions:\n";
   for (const Switch& flag : kSwitches) {
-    text += fmt::format("  {:<36}{}\n", names_of(flag).append(flag.placeholder), flag.help);
+    text += std::format("  {:<36}{}\n", names_of(flag).append(flag.placeholder), flag.help);
   }
   return text;
 }

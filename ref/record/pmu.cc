@@ -1,6 +1,6 @@
 #include "perfref/record/pmu.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/base/result.h"
 
@@ -65,7 +65,7 @@ bool Pmu::set_term(Attr& attr, std::string_view term, u64 value) const {
     ++width;
   }
   if (rest == 0) return true;
-  fail(kUsageError, fmt::format("{:#x} does not fit in the {} of {}'s term {}", value,
+  fail(kUsageError, std::format("{:#x} does not fit in the {} of {}'s term {}", value,
                                 counted(width, "bit"), name, term));
 }
 

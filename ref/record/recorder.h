@@ -13,7 +13,7 @@ struct RecordSummary {
   int exit_status = 0;  // Of the command.
 };
 
-// Records until the command or the attached tasks end, or until SIGINT or SIGTERM. It forks and
+// Records until the command or the attached tasks end, or until a signal says to stop. It forks and
 // takes over signals, so call it while the process has one thread. An earlier recording is
 // untouched unless the command started; after a later failure, the output is readable up to there.
 Result<RecordSummary> record(const RecordOptions& options);

@@ -18,6 +18,9 @@ Signals::Signals() {
   sigset_t queued;
   sigemptyset(&queued);
   for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&queued, signal);
+  struct sigaction on_hangup{};  // nohup has it ignored.
+  sigaction(SIGHUP, nullptr, &on_hangup);
+  if (on_hangup.sa_handler != SIG_IGN) sigaddset(&queued, SIGHUP);
   queue_ = Descriptor::adopt(signalfd(-1, &queued, SFD_CLOEXEC | SFD_NONBLOCK), "watch signals");
   pthread_sigmask(SIG_BLOCK, &queued, &earlier_mask_);
   for (size_t i = 0; i < kOverridden.size(); ++i) {

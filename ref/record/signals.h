@@ -7,7 +7,7 @@
 
 namespace perfref {
 
-// While this lives, SIGINT, SIGTERM and SIGCHLD wait to be asked for, and a write that cannot be
+// While this lives, signals to stop and SIGCHLD wait to be asked for, and a write that cannot be
 // done fails instead of ending the process. Make it before any thread, since they inherit the mask.
 class Signals {
  public:

@@ -1,6 +1,6 @@
 #include "perfref/rewrite/cut.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "perfref/format/record_decoder.h"
 
@@ -97,8 +97,8 @@ class Cut final : public Stage {
       if (!asked || event.attr.samples(bit)) return;
       fail(
           kUsageError,
-          fmt::format("the samples of {} have no {}", printable(display_name(event)), what),
-          fmt::format("To cut by it, record with {}, or leave this event out with --event.", flag));
+          std::format("the samples of {} have no {}", printable(display_name(event)), what),
+          std::format("To cut by it, record with {}, or leave this event out with --event.", flag));
     };
     require(wanted_.times.has_value(), sample_bit("TIME"), "time", "-T");
     require(!wanted_.cpus.empty(), sample_bit("CPU"), "CPU", "--sample-cpu");
@@ -202,7 +202,7 @@ class Cut final : public Stage {
       known.push_back(printable(display_name(event)));
     }
     fail(kUsageError, "the recording has no event " + quote(name),
-         fmt::format("It has {}.", fmt::join(known, ", ")));
+         std::format("It has {}.", joined(known, ", ")));
   }
 
   struct Counter {

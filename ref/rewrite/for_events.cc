@@ -1,5 +1,5 @@
 // Takes out of attrs what a reader does not know, and out of samples the fields that go with it.
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/format/record_decoder.h"
 #include "perfref/rewrite/for_stages.h"
@@ -42,7 +42,7 @@ class EventFitting final : public Stage {
     auto described = id == FeatureId::event_desc ? metadata().feature<EventDesc>(id) : std::nullopt;
     if (!described) return next().add_feature(id, std::move(section));
     described->attr_size = Attr::kFirstSize;
-    for (size_t index = 0; EventDesc::Entry & entry : described->events) {
+    for (size_t index = 0; EventDesc::Entry& entry : described->events) {
       entry.attr = fitted(entry.attr);
       if (index < fitted_.events.size())
         entry.attr.sample_type = fitted_.events[index++].attr.sample_type;
@@ -55,7 +55,7 @@ class EventFitting final : public Stage {
   Attr fitted(Attr attr) {
     if (attr.size > reader_.largest_attr) {
       ledger().note(Effect::changed,
-                    fmt::format("the attrs, from {} to {} bytes", attr.size, reader_.largest_attr));
+                    std::format("the attrs, from {} to {} bytes", attr.size, reader_.largest_attr));
       if (needed_size(attr) > reader_.largest_attr) note_unknown("attr fields");
       attr = resized(attr, reader_.largest_attr);
     }
@@ -111,7 +111,7 @@ class EventFitting final : public Stage {
   }
 
   void note_unknown(const char* what) {
-    ledger().note(Effect::dropped, fmt::format("{} that {} does not know", what, reader_.title()));
+    ledger().note(Effect::dropped, std::format("{} that {} does not know", what, reader_.title()));
   }
 
   const Profile& reader_;

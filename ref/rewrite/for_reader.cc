@@ -1,6 +1,6 @@
 #include "perfref/rewrite/for_reader.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/rewrite/for_stages.h"
 
@@ -37,7 +37,7 @@ void audit(const Report& of_output, const Profile& reader, Ledger& ledger) {
   const Finding& worst = result.obstacles.front().finding;
   ledger.note(
       Effect::harmed,
-      fmt::format("{} still {} the result: {} (`perfref explain {}` has a remedy)", reader.title(),
+      std::format("{} still {} the result: {} (`perfref explain {}` has a remedy)", reader.title(),
                   reaction_verb(result.reaction), worst.message, worst.rule.id));
 }
 

@@ -1,7 +1,6 @@
 #include "perfref/rewrite/redact.h"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <unordered_map>
 
 #include "perfref/format/record_decoder.h"
@@ -15,7 +14,7 @@ class Pseudonyms {
   std::string name(Name kind, const std::string& text) {
     if (text.empty()) return text;
     auto& known = numbers_[kind];
-    return fmt::format("{}-{}", kind, known.try_emplace(text, known.size() + 1).first->second);
+    return std::format("{}-{}", kind, known.try_emplace(text, known.size() + 1).first->second);
   }
 
   // Readers treat some names and endings specially, and those are the kernel's own.

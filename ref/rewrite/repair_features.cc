@@ -1,6 +1,6 @@
 #include "perfref/rewrite/repair_features.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "perfref/file/feature_records.h"
 
@@ -41,7 +41,7 @@ class FeatureFinder {
     ledger_.count(Effect::rebuilt, found.derived, "section",
                   "of the feature table, from the entries on either side");
     ledger_.count(Effect::dropped, found.lost.size(), "feature",
-                  fmt::format("cut off or misplaced: {}", fmt::join(found.lost, ", ")));
+                  std::format("cut off or misplaced: {}", joined(found.lost, ", ")));
     return {table ? std::optional(table->actual) : std::nullopt, std::move(found.features)};
   }
 

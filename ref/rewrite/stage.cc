@@ -1,6 +1,6 @@
 #include "perfref/rewrite/stage.h"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace perfref {
 
@@ -79,13 +79,13 @@ void Stage::drop(const RawRecord& record, const std::string& why) {
   if (record.type == RecordType::sample) return ledger_->count(Effect::harmed, 1, "sample", why);
   show_dialect();
   ledger_->count(Effect::dropped, 1, "record",
-                 fmt::format("of type {} {}", record_name(record.type, metadata_.dialect), why));
+                 std::format("of type {} {}", record_name(record.type, metadata_.dialect), why));
 }
 
 void Stage::drop(FeatureId id, const std::string& why) {
   show_dialect();
   ledger_->note(Effect::dropped,
-                fmt::format("feature {} {}", feature_name(id, metadata_.dialect), why));
+                std::format("feature {} {}", feature_name(id, metadata_.dialect), why));
 }
 
 }  // namespace perfref

@@ -1,6 +1,6 @@
 #include "perfref/rewrite/tracepoints.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "perfref/check/inspection.h"
 
@@ -29,8 +29,8 @@ TracingData::System bare_system(const Event& event) {
   };
   const std::string system = word_at(0, "unknown");
   const std::string name =
-      word_at(system.size() + 1, fmt::format("tracepoint_{}", event.attr.config));
-  return {system, {{fmt::format(kBareFormat, name, event.attr.config)}}};
+      word_at(system.size() + 1, std::format("tracepoint_{}", event.attr.config));
+  return {system, {{std::format(kBareFormat, name, event.attr.config)}}};
 }
 
 }  // namespace

@@ -22,8 +22,7 @@ void choose(JsonReader& line, Name key, T& value, std::initializer_list<T> choic
     value = choice;
     return;
   }
-  line.refuse(key,
-              fmt::format("expected {}, and found {}", fmt::join(names, " or "), quote(*word)));
+  line.refuse(key, std::format("expected {}, and found {}", joined(names, " or "), quote(*word)));
 }
 
 void read_level(JsonReader& line, Name key, int& level) {
@@ -54,7 +53,7 @@ class Assembler {
     if (finished) return;
     Finding error = finished.error();
     error.place = {.subject =
-                       error.rule == kSystemError ? "" : fmt::format("line {}", line_number_)};
+                       error.rule == kSystemError ? "" : std::format("line {}", line_number_)};
     fail(std::move(error));
   }
 
@@ -88,7 +87,7 @@ class Assembler {
     u32 version = kTextFormatVersion;
     line.field("version", version);
     if (version != kTextFormatVersion) {
-      line.refuse("version", fmt::format("this perfref reads version {}", kTextFormatVersion));
+      line.refuse("version", std::format("this perfref reads version {}", kTextFormatVersion));
     }
     WriterOptions options{.order = metadata_.order};
     choose(line, "layout", options.layout, {Layout::file, Layout::pipe, Layout::directory},
@@ -118,7 +117,7 @@ class Assembler {
     HeaderAttr event;
     event.describe(line);
     if (event.attr.wire_size() > limits::kAttrBytes) {
-      line.refuse("attr.size", fmt::format("the limit is {}", limits::kAttrBytes));
+      line.refuse("attr.size", std::format("the limit is {}", limits::kAttrBytes));
     }
     plan_->flush();
     must(writer_->add_event(event.attr, event.ids));

@@ -1,8 +1,7 @@
 #include "perfref/text/escape.h"
 
-#include <fmt/core.h>
-
 #include <cctype>
+#include <format>
 
 #include "perfref/base/finding.h"
 #include "perfref/text/json_string.h"
@@ -13,13 +12,16 @@ std::string as_markup(std::string_view text) {
   constexpr std::string_view kReplacement = "\ufffd";
   std::string markup;
   for (const char c : through_json(text)) {
-    if (std::string_view("&<>\"'").find(c) != std::string_view::npos) {
-      markup += fmt::format("&#{};", static_cast<int>(c));
+    if (std::string_view("&<>\"'").contains(c)) {
+      markup += std::format("&#{};", static_cast<int>(c));
     } else if (static_cast<u8>(c) < ' ' && c != '\n' && c != '\t') {
       markup += kReplacement;
     } else {
       markup += c;
     }
+    const bool is_c1_control =
+        static_cast<u8>(c) < 0xa0 && markup.ends_with(std::string{'\xc2', c});
+    if (is_c1_control) markup.replace(markup.size() - 2, 2, kReplacement);
     if (markup.ends_with("\ufffe") || markup.ends_with("\uffff")) {
       markup.replace(markup.size() - kReplacement.size(), kReplacement.size(), kReplacement);
     }
@@ -29,8 +31,7 @@ std::string as_markup(std::string_view text) {
 
 std::string as_shell_word(std::string_view word) {
   const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<u8>(c)) != 0 ||
-           std::string_view("_-+=.,:/@%").find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<u8>(c)) != 0 || std::string_view("_-+=.,:/@%").contains(c);
   };
   if ((!word.empty() && std::ranges::all_of(word, is_plain)) || word == "{}") {
     return std::string(word);
@@ -41,7 +42,7 @@ std::string as_shell_word(std::string_view word) {
   std::string quoted = has_escapes ? "$'" : "'";
   for (const char c : word) {
     if (has_escapes && !is_plain(c) && c != ' ') {
-      quoted += fmt::format("\\x{:02x}", static_cast<u8>(c));
+      quoted += std::format("\\x{:02x}", static_cast<u8>(c));
     } else if (c == '\'') {
       quoted += R"('\'')";
     } else {

@@ -1,6 +1,7 @@
 #include "perfref/text/json_writer.h"
 
 #include <cmath>
+#include <format>
 
 #include "perfref/text/json_string.h"
 
@@ -37,7 +38,7 @@ void JsonWriter::end_line() {
     wire_.clear();
   }
   close('}');
-  out_[out_.size() - 1] = '\n';
+  out_[used_ - 1] = '\n';
 }
 
 void JsonWriter::verbatim(Name name, std::string_view json) {
@@ -60,7 +61,7 @@ void JsonWriter::mark(Name name, bool is_set) {
 
 void JsonWriter::field(Name name, double value) {
   if (std::isfinite(value) && (value != 0 || !std::signbit(value))) {
-    verbatim(name, fmt::to_string(value));
+    verbatim(name, std::format("{}", value));
   } else {
     hex(name, std::bit_cast<u64>(value));
   }

@@ -1,8 +1,6 @@
 // The visitor that writes a layout as JSON. docs/text-format.md describes the result.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <charconv>
 
 #include "perfref/format/feature.h"
@@ -20,8 +18,8 @@ class JsonWriter {
 
   void begin_line(Name type, const Context& surroundings);
   void end_line();
-  [[nodiscard]] std::string_view text() const { return {out_.data(), out_.size()}; }
-  void clear() { out_.clear(); }
+  [[nodiscard]] std::string_view text() const { return {out_.data(), used_}; }
+  void clear() { used_ = 0; }
 
   // For keys that are not fields. The word must need no escaping.
   void word(Name name, Name value);
@@ -97,13 +95,15 @@ class JsonWriter {
 
   // Writes the key, and returns where a value of up to `size` bytes may go.
   char* start(Name name, size_t size) {
-    const size_t used = out_.size();
-    out_.reserve(used + name.size() + size + 4);
-    char* to = out_.data() + used;
+    const size_t needed = used_ + name.size() + size + 4;
+    if (needed > out_.size()) [[unlikely]]
+      grow(needed);
+    char* to = out_.data() + used_;
     return name.empty() ? to : put(put(put(to, "\""), name), "\":");
   }
 
-  void finish(const char* end) { out_.resize(static_cast<size_t>(end - out_.data())); }
+  void finish(const char* end) { used_ = static_cast<size_t>(end - out_.data()); }
+  [[gnu::noinline]] void grow(size_t size) { out_.resize(size + size / 2); }
 
   [[gnu::flatten]] void digits(Name name, Name before, auto value, Name after) {
     constexpr size_t kLongest = 20;
@@ -123,7 +123,8 @@ class JsonWriter {
   void verbatim(Name name, std::string_view json);
 
   Detail detail_;
-  fmt::memory_buffer out_;
+  std::string out_;
+  size_t used_ = 0;
   FieldPath path_;
   std::vector<std::pair<std::string, std::string>> wire_;  // Text that a JSON string cannot hold.
 };

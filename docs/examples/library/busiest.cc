@@ -2,11 +2,11 @@
 #include <perfref/file/reader.h>
 #include <perfref/format/record_decoder.h>
 
-#include <iostream>
+#include <print>
 
 int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
   const auto report = [](const perfref::Finding& finding) {
-    std::cerr << to_string(finding) << "\n";
+    std::println(stderr, "{}", to_string(finding));
     return 1;
   };
   auto reader = perfref::Reader::open(argc > 1 ? argv[1] : "perf.data");
@@ -19,7 +19,6 @@ int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
     if (record == nullptr) continue;
     if (const auto* sample = std::get_if<perfref::Sample>(&record->body)) ++samples[sample->pid];
   }
-  for (const auto& [pid, count] : samples)
-    std::cout << count << " samples in process " << pid << "\n";
+  for (const auto& [pid, count] : samples) std::println("{} samples in process {}", count, pid);
   return reader->status() ? 0 : report(reader->status().error());
 }
