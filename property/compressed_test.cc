@@ -17,7 +17,7 @@ Strings cut_every(const std::string& bytes, size_t size) {
   return pieces;
 }
 
-std::string joined(const Strings& pieces) {
+std::string concatenated(const Strings& pieces) {
   std::string all;
   for (const std::string& piece : pieces) all += piece;
   return all;
@@ -54,14 +54,14 @@ class Compressed : public testing::TestWithParam<Shape> {
   // Several megabytes, some of which compress well and some not at all.
   static std::string large_content() {
     const Strings noise = cut_every(noise_records(60, 50001).bytes(), 50001);
-    const std::string dull = joined(Strings(8, Wire().zeros(40000).record(200).bytes()));
+    const std::string dull = concatenated(Strings(8, Wire().zeros(40000).record(200).bytes()));
     std::string content;
     for (const std::string& record : noise) content += record + dull;
     return content;
   }
 
   static Strings large_chunks(const std::string& content) {
-    return cut_every(joined(compress(cut_every(content, 100003))), kRoom);
+    return cut_every(concatenated(compress(cut_every(content, 100003))), kRoom);
   }
 };
 
@@ -111,7 +111,7 @@ TEST_P(Compressed, ARecordSpansAnyNumberOfThem) {
 
 TEST_P(Compressed, TheZstdStreamIsCutAtEveryByte) {
   const std::string content = samples(12).bytes();
-  const std::string stream = joined(compress(cut_every(content, 150)));
+  const std::string stream = concatenated(compress(cut_every(content, 150)));
   for (size_t size = 1; size <= stream.size(); ++size) {
     ASSERT_TRUE(gave(read_all(file_of(cut_every(stream, size))), content)) << size;
   }
@@ -131,7 +131,7 @@ TEST_P(Compressed, OneMayYieldNothing) {
 // before. Rings were first that full on machines with more than 48 cores.
 TEST_P(Compressed, MoreThan48CoresAFullMmapLenFollowsACarriedTail) {
   const Wire largest = Wire().zeros(65520).record(200);
-  const std::string content = joined(Strings(20, largest.bytes()));
+  const std::string content = concatenated(Strings(20, largest.bytes()));
   for (const size_t carried : {size_t{1}, size_t{8}, largest.size() - 1}) {
     const Reading reading = read_all(file_of(compress(
         {content.substr(0, carried), content.substr(carried, kMmapLen),
@@ -145,7 +145,7 @@ TEST_P(Compressed, MoreThan48CoresAFullMmapLenFollowsACarriedTail) {
 TEST_P(Compressed, NothingIsLostWhenOutputFillsABufferExactly) {
   const std::string record = Wire().zeros(32760).record(200).bytes();
   for (const size_t count : {31, 32, 33, 64, 200}) {
-    const std::string content = joined(Strings(count, record));
+    const std::string content = concatenated(Strings(count, record));
     EXPECT_TRUE(gave(read_all(file_of(compress({content}))), content)) << count;
   }
 }
@@ -179,7 +179,7 @@ TEST_P(Compressed, EachFileOfADirectoryIsAStreamOfItsOwn) {
 TEST_P(Compressed, AStreamThatStopsEarlyIsNoticed) {
   const std::string content = samples(6).bytes();
   const Strings chunks = compress({content.substr(0, 50), content.substr(50)});
-  const std::string stream = joined(chunks);
+  const std::string stream = concatenated(chunks);
   constexpr size_t kFrameHeader = 6;
   for (size_t size = 1; size < stream.size(); ++size) {
     if (!GetParam().ended && size == kFrameHeader) continue;

@@ -1,5 +1,7 @@
 #include "fuzz/mutator/field_editor.h"
 
+#include <functional>
+
 #include "perfref/format/encoder.h"
 
 namespace perfref::fuzz {

@@ -1,7 +1,5 @@
 #include "perfref/base/finding.h"
 
-#include <format>
-
 namespace perfref {
 
 Excerpt::Excerpt(Bytes whole, u64 whole_offset, size_t position, size_t size) {
@@ -18,10 +16,10 @@ Excerpt::Excerpt(Bytes whole, u64 whole_offset, size_t position, size_t size) {
 std::string to_string(const Place& place) {
   std::vector<std::string> steps;
   if (!place.part.empty()) steps.push_back("in " + printable(place.part));
-  if (place.offset) steps.push_back(std::format("at {:#x}", *place.offset));
-  if (place.inner_offset) steps.push_back(std::format("inner {:#x}", *place.inner_offset));
+  if (place.offset) steps.push_back(formatted("at {:#x}", *place.offset));
+  if (place.inner_offset) steps.push_back(formatted("inner {:#x}", *place.inner_offset));
   if (place.record) {
-    steps.push_back(std::format("record {} ({})", *place.record, place.subject));
+    steps.push_back(formatted("record {} ({})", *place.record, place.subject));
   } else if (!place.subject.empty()) {
     steps.push_back(place.subject);
   }
@@ -35,7 +33,7 @@ std::string to_string(const Finding& finding) {
   return text;
 }
 
-std::string quote(std::string_view text) { return std::format("{:?}", text); }
+std::string quote(std::string_view text) { return formatted("{:?}", text); }
 
 std::string printable(std::string_view text) {
   std::string escaped = quote(text);
@@ -43,7 +41,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string counted(u64 count, std::string_view noun) {
-  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace perfref

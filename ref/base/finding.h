@@ -1,12 +1,12 @@
 // What went wrong, and where. Every error in the library is a finding.
 #pragma once
 
-#include <format>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "perfref/base/bytes.h"
+#include "perfref/base/formatted.h"
 
 namespace perfref {
 
@@ -69,7 +69,7 @@ std::string counted(u64 count, std::string_view noun);
 std::string joined(auto&& items, std::string_view separator) {
   std::string text;
   for (std::string_view before; const auto& item : items) {
-    text += std::format("{}{}", std::exchange(before, separator), item);
+    text += formatted("{}{}", std::exchange(before, separator), item);
   }
   return text;
 }

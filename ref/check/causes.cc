@@ -1,7 +1,5 @@
 #include "perfref/check/causes.h"
 
-#include <format>
-
 namespace perfref {
 namespace {
 
@@ -14,8 +12,8 @@ bool fits(const RawRecord& record, Context context, const Attr& attr) {
 }
 
 std::string question(std::string_view part, bool in_attr) {
-  return in_attr ? std::format("Does the attr declare {}, which the record lacks?", part)
-                 : std::format("Is {} missing from the attr?", part);
+  return in_attr ? formatted("Does the attr declare {}, which the record lacks?", part)
+                 : formatted("Is {} missing from the attr?", part);
 }
 
 // Of a known record that the bytes start with, and hold all of.

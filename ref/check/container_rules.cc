@@ -1,5 +1,4 @@
 // Rules on the header, and on how the parts of a file lie together.
-#include <format>
 
 #include "perfref/check/inspection.h"
 
@@ -24,7 +23,7 @@ std::vector<NamedSection> sections_of(const Container& container, const Metadata
   for (size_t i = 0; i < container.attrs.size(); ++i) {
     // Ids that could not be read have a finding of their own.
     if (metadata.events[i].ids.empty() || !container.attrs[i].ids) continue;
-    sections.push_back({std::format("the ids of attr {}", i), *container.attrs[i].ids});
+    sections.push_back({formatted("the ids of attr {}", i), *container.attrs[i].ids});
   }
   for (const Container::FeatureEntry& entry : container.features) {
     sections.push_back({"feature " + feature_name(entry.id, metadata.dialect), entry.section});
@@ -41,11 +40,11 @@ void check_sections(const Container& container, const Metadata& metadata, Report
   const NamedSection* furthest = &sections.front();
   for (const NamedSection& next : std::span(sections).subspan(1)) {
     if (next.section.offset < furthest->section.end()) {
-      report.add({.rule = "section.overlap"_rule,
-                  .message = std::format("{} starts inside {}, which runs from {:#x} to {:#x}",
-                                         next.name, furthest->name, furthest->section.offset,
-                                         furthest->section.end()),
-                  .place = {.offset = next.section.offset}});
+      report.add(
+          {.rule = "section.overlap"_rule,
+           .message = formatted("{} starts inside {}, which runs from {:#x} to {:#x}", next.name,
+                                furthest->name, furthest->section.offset, furthest->section.end()),
+           .place = {.offset = next.section.offset}});
     }
     if (next.section.end() > furthest->section.end()) furthest = &next;
   }
@@ -86,17 +85,17 @@ void check_header(const Container& container, const Metadata& metadata, Report& 
     const u64 expected = metadata.events[i].attr.wire_size() + FileHeader::kSectionSize;
     if (header.attr_size == expected) continue;
     const bool forgot_ids = header.attr_size + FileHeader::kSectionSize == expected;
-    report.add(with_cause(
-        with_values(about("attr.entry-size"_rule, "attr_size",
-                          std::format("attr_size disagrees with the size of attr {}", i)),
-                    std::to_string(header.attr_size), std::to_string(expected)),
-        forgot_ids ? "It leaves out the 16 bytes that locate the attr's ids." : ""));
+    report.add(
+        with_cause(with_values(about("attr.entry-size"_rule, "attr_size",
+                                     formatted("attr_size disagrees with the size of attr {}", i)),
+                               std::to_string(header.attr_size), std::to_string(expected)),
+                   forgot_ids ? "It leaves out the 16 bytes that locate the attr's ids." : ""));
   }
 }
 
 void check_part_numbers(const std::vector<Input::Part>& parts, Report& report) {
   for (size_t number = 0; number < parts.size(); ++number) {
-    const std::string expected = std::format("data.{}", number);
+    const std::string expected = formatted("data.{}", number);
     if (parts[number].name == expected) continue;
     report.add({.rule = "directory.part-numbers"_rule,
                 .message = "readers take this file, although there is no " + expected,

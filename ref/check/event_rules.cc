@@ -1,6 +1,5 @@
 // Rules on attrs and their ids.
 #include <charconv>
-#include <format>
 
 #include "perfref/check/agreement.h"
 #include "perfref/check/inspection.h"
@@ -35,7 +34,7 @@ class EventRules {
     if (attr_.type == EventType::tracepoint && tracepoints != nullptr &&
         !tracepoints->contains(attr_.config)) {
       add("attr.tracepoint-format"_rule, "config",
-          std::format("the TRACING_DATA feature has no format for tracepoint {}", attr_.config));
+          formatted("the TRACING_DATA feature has no format for tracepoint {}", attr_.config));
     }
   }
 
@@ -48,13 +47,13 @@ class EventRules {
     const u32 size = attr_.wire_size();
     if (std::find(kKernelSizes.begin(), kKernelSizes.end(), size) == kKernelSizes.end()) {
       add("attr.odd-size"_rule, "size",
-          size > kLargestInPerf ? std::format("perf 7.3 knows no attr of {} bytes", size)
-                                : std::format("no kernel has an attr of {} bytes", size),
+          size > kLargestInPerf ? formatted("perf 7.3 knows no attr of {} bytes", size)
+                                : formatted("no kernel has an attr of {} bytes", size),
           size);
     } else if (size > Attr::kPortableSize && metadata_.layout != Layout::pipe) {
       add("attr.newer-size"_rule, "size",
-          std::format("perf {} cannot read an attr of {} bytes",
-                      size == kLargestInPerf ? "6.1 and 6.12" : "6.1", size),
+          formatted("perf {} cannot read an attr of {} bytes",
+                    size == kLargestInPerf ? "6.1 and 6.12" : "6.1", size),
           size);
     }
   }
@@ -62,7 +61,7 @@ class EventRules {
   void check_bits() {
     const auto require_known = [&](Rule rule, const char* field, u64 value, u64 known) {
       if ((value & ~known) == 0) return;
-      add(rule, field, std::format("{} has the undefined bits {:#x}", field, value & ~known));
+      add(rule, field, formatted("{} has the undefined bits {:#x}", field, value & ~known));
     };
     const Rule read_rule =
         attr_.samples(sample_bit("READ")) ? "attr.unknown-layout"_rule : "attr.reserved"_rule;
@@ -128,7 +127,7 @@ class EventRules {
       const Event* owner = metadata_.events.find(id);
       if (owner == &event_ || id == 0) continue;
       inspection_.report.add("id.duplicate"_rule, 0, [&] {
-        return Finding{.message = std::format("attr {} lists id {} too", owner->index, id),
+        return Finding{.message = formatted("attr {} lists id {} too", owner->index, id),
                        .place = site().place,
                        .field = "ids"};
       });
@@ -139,7 +138,7 @@ class EventRules {
     const std::vector<Container::AttrEntry>& table = inspection_.reader.container().attrs;
     if (event_.index >= table.size()) return inspection_.attr_sites.at(event_.index - table.size());
     const u64 offset = table[event_.index].offset;
-    return {{.offset = offset, .subject = std::format("attr {}", event_.index)}, offset};
+    return {{.offset = offset, .subject = formatted("attr {}", event_.index)}, offset};
   }
 
   void add(Rule rule, const char* field, std::string message, u64 kind = 0) {

@@ -1,5 +1,4 @@
 // Rules on each feature, and on its agreement with the rest of the recording.
-#include <format>
 
 #include "perfref/check/inspection.h"
 
@@ -70,8 +69,8 @@ class FeatureRules {
     as_perf.dialect = Dialect::perf;
     if (Feature feature{.id = id_}; decode_feature(section_, feature, as_perf)) return;
     add("reader.dialect-feature"_rule, "",
-        std::format("{} gives this feature another layout than perf's",
-                    dialect_name(metadata_.dialect)));
+        formatted("{} gives this feature another layout than perf's",
+                  dialect_name(metadata_.dialect)));
   }
 
   void check_content() {
@@ -97,7 +96,7 @@ class FeatureRules {
     const bool padding = extra.size() < 8 && all_zero(extra) && setting_.in_record;
     if (!extra.empty() && !padding) {
       add("feature.leftover"_rule, "extra",
-          std::format("the section has {} more than its fields", counted(extra.size(), "byte")));
+          formatted("the section has {} more than its fields", counted(extra.size(), "byte")));
     }
     const auto* topology = std::get_if<CpuTopology>(&feature.body);
     if (topology != nullptr && (topology->no_cpus || topology->no_dies) && !extra.empty()) {
@@ -125,7 +124,7 @@ class FeatureRules {
     for (size_t i = 0; i < nodes.entries.size(); ++i) {
       const std::string& cpus = nodes.entries[i].cpus.value;
       if (cpus.find_first_not_of("0123456789,- \n") == std::string::npos) continue;
-      add("feature.topology"_rule, std::format("entries[{}].cpus", i),
+      add("feature.topology"_rule, formatted("entries[{}].cpus", i),
           quote(cpus.substr(0, 40)) + " is not a list of CPUs");
     }
   }
@@ -146,7 +145,7 @@ class FeatureRules {
 
   void judge(const TracingData& tracing) {
     const auto require = [&](bool holds, const char* field, const char* what) {
-      if (!holds) add("feature.tracing-data"_rule, field, std::format("{} is {}", field, what));
+      if (!holds) add("feature.tracing-data"_rule, field, formatted("{} is {}", field, what));
     };
     require(tracing.page_size != 0, "page_size", "0");
     require(tracing.header_page_tag.value == "header_page", "header_page_tag", "wrong");
@@ -164,11 +163,11 @@ class FeatureRules {
     for (size_t i = 0; i < ids.entries.size(); ++i) {
       const BuildIds::Entry& entry = ids.entries[i];
       if ((entry.misc & misc::kBuildIdSize) != 0 && entry.id.build_id_size > kBuildIdRoom) {
-        add("build-id.size"_rule, std::format("entries[{}].build_id_size", i),
-            std::format("the build id claims {} bytes", entry.id.build_id_size));
+        add("build-id.size"_rule, formatted("entries[{}].build_id_size", i),
+            formatted("the build id claims {} bytes", entry.id.build_id_size));
       }
       if ((entry.misc & misc::kBuildIdSize) != 0 && entry.no_pid) {
-        add("reader.old-build-id"_rule, std::format("entries[{}].misc", i),
+        add("reader.old-build-id"_rule, formatted("entries[{}].misc", i),
             "the entry has a length, but no pid");
       }
       limit(entry.id.filename.value, kMostPathBytes);
@@ -178,7 +177,7 @@ class FeatureRules {
   void judge(const NrCpus& cpus) {
     if (cpus.online <= cpus.available && cpus.available <= kMostCpus) return;
     add("feature.cpu-count"_rule, "available",
-        std::format("{} CPUs are available, and {} online", cpus.available, cpus.online));
+        formatted("{} CPUs are available, and {} online", cpus.available, cpus.online));
   }
 
   void judge(const CpuTopology& topology) {
@@ -187,7 +186,7 @@ class FeatureRules {
           std::pair("dies", &topology.dies)}) {
       if (list->size() <= context_.cpus_available) continue;
       add("feature.topology"_rule, name + std::string(".count"),
-          std::format("there are {} {} for {} CPUs", list->size(), name, context_.cpus_available));
+          formatted("there are {} {} for {} CPUs", list->size(), name, context_.cpus_available));
     }
     // perf expects any id of these two, whose firmware numbers the sockets as it likes.
     const std::string arch =
@@ -196,15 +195,14 @@ class FeatureRules {
     for (size_t i = 0; i < topology.cpus.size(); ++i) {
       const i32 socket = topology.cpus[i].socket_id;
       if (socket == -1 || static_cast<u32>(socket) <= context_.cpus_available) continue;
-      return add(
-          "reader.socket-id"_rule, std::format("cpus[{}].socket_id", i),
-          std::format("there is a socket {} among {} CPUs", socket, context_.cpus_available));
+      return add("reader.socket-id"_rule, formatted("cpus[{}].socket_id", i),
+                 formatted("there is a socket {} among {} CPUs", socket, context_.cpus_available));
     }
   }
 
   void judge(const CpuDomainInfo& info) {
     if (info.max_domains > kMostDomains) {
-      add("feature.too-many"_rule, "max_domains", std::format("{} domains", info.max_domains));
+      add("feature.too-many"_rule, "max_domains", formatted("{} domains", info.max_domains));
     }
     std::set<u32> cpus;
     for (size_t i = 0; i < info.cpus.size(); ++i) {
@@ -215,8 +213,8 @@ class FeatureRules {
         sound &= domain.domain < info.max_domains && domains.insert(domain.domain).second;
       }
       if (sound) continue;
-      add("feature.topology"_rule, std::format("cpus[{}].cpu", i),
-          std::format("CPU {}, or one of its domains, is out of range or repeated", cpu.cpu));
+      add("feature.topology"_rule, formatted("cpus[{}].cpu", i),
+          formatted("CPU {}, or one of its domains, is out of range or repeated", cpu.cpu));
     }
   }
 
@@ -224,27 +222,27 @@ class FeatureRules {
     const EventTable& events = metadata_.events;
     if (described.events.size() != events.size()) {
       return add("feature.event-count"_rule, "events.count",
-                 std::format("it describes {}, and the recording has {}",
-                             counted(described.events.size(), "event"), events.size()));
+                 formatted("it describes {}, and the recording has {}",
+                           counted(described.events.size(), "event"), events.size()));
     }
     const auto essence = [](const Attr& attr) {
       return std::tuple(attr.type, attr.config, attr.sample_type, attr.read_format);
     };
     for (const Event& event : events) {
       const EventDesc::Entry& entry = described.events[event.index];
-      const auto field = [&](Name name) { return std::format("events[{}].{}", event.index, name); };
+      const auto field = [&](Name name) { return formatted("events[{}].{}", event.index, name); };
       if (entry.attr.wire_size() > described.attr_size) {
         add("feature.event-attr"_rule, field("attr.size"),
-            std::format("the attr has {} bytes, and attr_size is {}", entry.attr.wire_size(),
-                        described.attr_size));
+            formatted("the attr has {} bytes, and attr_size is {}", entry.attr.wire_size(),
+                      described.attr_size));
       } else if (essence(entry.attr) != essence(event.attr)) {
         add("feature.event-attr"_rule, field("attr.type"),
-            std::format("the type, config, sample_type or read_format is not that of attr {}",
-                        event.index));
+            formatted("the type, config, sample_type or read_format is not that of attr {}",
+                      event.index));
       }
       if (!lists_only_ids_of(event, entry.ids)) {
         add("feature.event-ids"_rule, field("ids.count"),
-            std::format("the ids are not those of attr {}", event.index));
+            formatted("the ids are not those of attr {}", event.index));
       }
     }
   }
@@ -264,9 +262,9 @@ class FeatureRules {
       const bool in_order = group.leader >= end;
       end = u64{group.leader} + group.members;
       if (in_order && group.members != 0 && end <= metadata_.events.size()) continue;
-      return add("feature.groups"_rule, std::format("entries[{}].leader", i),
-                 std::format("a group of {} cannot start at attr {} of {}", group.members,
-                             group.leader, metadata_.events.size()));
+      return add("feature.groups"_rule, formatted("entries[{}].leader", i),
+                 formatted("a group of {} cannot start at attr {} of {}", group.members,
+                           group.leader, metadata_.events.size()));
     }
   }
 
@@ -280,8 +278,8 @@ class FeatureRules {
     for (size_t i = 0; i < index.entries.size(); ++i) {
       const Section entry = index.entries[i];
       if (entry.offset >= data.offset && entry.end() <= data.end()) continue;
-      add("feature.auxtrace-index"_rule, std::format("entries[{}].offset", i),
-          std::format("{:#x} is outside the data section", entry.offset));
+      add("feature.auxtrace-index"_rule, formatted("entries[{}].offset", i),
+          formatted("{:#x} is outside the data section", entry.offset));
     }
   }
 
@@ -289,33 +287,33 @@ class FeatureRules {
     const SampleTime& sampled = setting_.sampled;
     if (time.first > time.last) {
       add("feature.sample-time"_rule, "last",
-          std::format("the last sample, at {}, is before the first, at {}", time.last, time.first));
+          formatted("the last sample, at {}, is before the first, at {}", time.last, time.first));
     } else if (time.last != 0 && (sampled.first < time.first || sampled.last > time.last)) {
       add("feature.sample-time"_rule, sampled.first < time.first ? "first" : "last",
-          std::format("it gives {} to {}, and the samples run from {} to {}", time.first, time.last,
-                      sampled.first, sampled.last));
+          formatted("it gives {} to {}, and the samples run from {} to {}", time.first, time.last,
+                    sampled.first, sampled.last));
     }
   }
 
   void judge(const Compression& compression) {
     if (compression.mmap_len == 0 || compression.mmap_len % 4096 != 0) {
       add("feature.compression"_rule, "mmap_len",
-          std::format("mmap_len is {}, which perf 7.3 refuses", compression.mmap_len));
+          formatted("mmap_len is {}, which perf 7.3 refuses", compression.mmap_len));
     } else if (compression.method != Compression::kZstd) {
       add("feature.compression"_rule, "method",
-          std::format("the method is {}, and zstd is 1", compression.method));
+          formatted("the method is {}, and zstd is 1", compression.method));
     }
   }
 
   void require_version(u64 version) {
     if (version != 1)
-      add("feature.version"_rule, "version", std::format("its version is {}", version));
+      add("feature.version"_rule, "version", formatted("its version is {}", version));
   }
 
   void limit(const auto& list, size_t most) {
     if (list.size() <= most) return;
     add("feature.too-many"_rule, "entries.count",
-        std::format("it has a list of {}, and perf takes {}", list.size(), most));
+        formatted("it has a list of {}, and perf takes {}", list.size(), most));
   }
 
   void add(Rule rule, const FieldSpan& span, std::string message) {

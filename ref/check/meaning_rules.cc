@@ -301,8 +301,8 @@ void MeaningRules::finish() {
     report.not_checked("whether mappings cover the samples, since there are too many to follow");
   } else if (miss.samples != 0 && report.count(Severity::error) == 0) {
     report.add({.rule = "map.missing"_rule,
-                .message = std::format("no mapping covers {}, the first at {:#x} in process {}",
-                                       counted(miss.samples, "user sample"), miss.ip, miss.pid),
+                .message = formatted("no mapping covers {}, the first at {:#x} in process {}",
+                                     counted(miss.samples, "user sample"), miss.ip, miss.pid),
                 .place = inspection_.reader.place_of(miss.first),
                 .field = "ip"});
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <format>
-
 #include "perfref/check/address_spaces.h"
 #include "perfref/check/inspection.h"
 #include "perfref/file/census.h"
@@ -60,7 +58,7 @@ class MeaningRules {
     const bool for_any_type = rule == "time.round"_rule || rule == "cpu.range"_rule;
     inspection_.report.add(rule, for_any_type ? 0 : static_cast<u64>(raw.type), [&] {
       return inspection_.about(raw, std::string(field),
-                               std::vformat(message.get(), std::make_format_args(args...)));
+                               formatted_from(message.get(), std::make_format_args(args...)));
     });
   }
 

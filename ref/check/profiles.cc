@@ -1,7 +1,5 @@
 #include "perfref/check/profiles.h"
 
-#include <format>
-
 #include "perfref/base/result.h"
 
 namespace perfref {
@@ -50,7 +48,7 @@ Forecast forecast(const Report& report, const Profile& reader) {
         result.reaction = std::max(result.reaction, reaction);
         result.obstacles.push_back(entry);
         result.obstacles.back().effects = {
-            std::format("{} {} the recording.", reader.title(), reaction_verb(reaction))};
+            formatted("{} {} the recording.", reader.title(), reaction_verb(reaction))};
       }
     }
   }

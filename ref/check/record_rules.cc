@@ -1,7 +1,5 @@
 #include "perfref/check/record_rules.h"
 
-#include <format>
-
 #include "perfref/check/causes.h"
 
 namespace perfref {
@@ -82,7 +80,7 @@ bool RecordRules::check_unknown_type(const RawRecord& record) {
   }
   ++report_.records;
   add(rule, record, [&] {
-    return inspection_.about(record, "type", std::format("type {} is unknown", kind_of(record)));
+    return inspection_.about(record, "type", formatted("type {} is unknown", kind_of(record)));
   });
   report_.not_checked("the content of unknown records");
   if (!is_impossible(record.type) && ends_in_samples(record.body(), metadata_.context())) {
@@ -141,7 +139,7 @@ void RecordRules::report_no_event(const RawRecord& record) {
     if (metadata_.event_with_id(id) != nullptr) {
       return inspection_.about(record, field, "what follows the body is the trailer of no event");
     }
-    return with_cause(inspection_.about(record, field, std::format("no event lists id {}", id)),
+    return with_cause(inspection_.about(record, field, formatted("no event lists id {}", id)),
                       metadata_.events.find(byte_swapped(id)) != nullptr
                           ? "It is a known id in the other byte order."
                           : "");
@@ -184,8 +182,8 @@ bool RecordRules::check_leftover(const RawRecord& record, const Event* event,
   if (are_whole_records(extra, context)) rule = "record.swallowed"_rule;
   add(rule, record, [&] {
     const std::string message =
-        std::format("the record is {} longer than its {} implies", counted(extra.size(), "byte"),
-                    is_sample ? "attr" : "layout");
+        formatted("the record is {} longer than its {} implies", counted(extra.size(), "byte"),
+                  is_sample ? "attr" : "layout");
     return with_cause(with_values(inspection_.about(record, "extra", message),
                                   std::to_string(record.bytes.size()),
                                   std::to_string(record.bytes.size() - extra.size())),
@@ -225,9 +223,9 @@ void RecordRules::on_chunk(const ChunkSummary& chunk) {
   }
   if (mmap_len_ && chunk.yield > *mmap_len_) {
     add_about_wrapper("compressed.overlong"_rule,
-                      std::format("the record decompresses to {} bytes, and perf has room for "
-                                  "mmap_len, which is {}",
-                                  chunk.yield, *mmap_len_));
+                      formatted("the record decompresses to {} bytes, and perf has room for "
+                                "mmap_len, which is {}",
+                                chunk.yield, *mmap_len_));
   }
   if (chunk.several_frames) {
     add_about_wrapper("compressed.several-frames"_rule,
@@ -244,7 +242,7 @@ void RecordRules::check_feature_record(const RawRecord& record) {
     report_.add("feature.record-id"_rule, static_cast<u64>(id), [&] {
       return inspection_.about(record, "feature",
                                impossible
-                                   ? std::format("no feature has id {}", static_cast<u64>(id))
+                                   ? formatted("no feature has id {}", static_cast<u64>(id))
                                    : "a file holds a pipe's end marker, which other perfs fail on");
     });
   } else if (!is_marker) {
@@ -294,9 +292,9 @@ void RecordRules::report_framing_lost() {
       .rule = "record.framing-lost"_rule,
       .message = suspect_->is_garbage()
                      ? "these bytes are not a record, and no record follows them"
-                     : std::format("the record's size of {} suits neither its fields nor what "
-                                   "follows it",
-                                   suspect_->size),
+                     : formatted("the record's size of {} suits neither its fields nor what "
+                                 "follows it",
+                                 suspect_->size),
       .place = inspection_.reader.place_of(suspect_->record),
       .field = suspect_->is_garbage() ? "type" : "size",
       .cause = suspect_->is_garbage()

@@ -1,7 +1,5 @@
 #include "perfref/text/diff.h"
 
-#include <format>
-
 #include "perfref/cli/commands.h"
 #include "perfref/cli/terminal.h"
 
@@ -18,8 +16,8 @@ int run_diff(const DiffCommand& command) {
 
   int status = kExitFine;
   for (const Difference& found : must(diff(*first, *second, {.time_order = command.time_order}))) {
-    print(std::format("{}{}{}\n  < {}\n  > {}\n", found.subject, found.field.empty() ? "" : ": ",
-                      found.field, found.first, found.second));
+    print(formatted("{}{}{}\n  < {}\n  > {}\n", found.subject, found.field.empty() ? "" : ": ",
+                    found.field, found.first, found.second));
     status = kExitFault;
   }
   if (!first->status()) status = complain(first->status().error(), command.first);

@@ -1,4 +1,3 @@
-#include <format>
 
 #include "perfref/check/rules.h"
 #include "perfref/cli/commands.h"
@@ -35,17 +34,17 @@ const RuleInfo& require_rule(const std::string& id) {
 int run_explain(const ExplainOptions& options) {
   if (!options.rule.empty()) {
     const RuleInfo& rule = require_rule(options.rule);
-    print(std::format("{}[{}]\n\n{}\n\nRemedy: {}\nSource: {}\n", severity_name(rule.severity),
-                      rule.id, rule.explanation, rule.remedy, rule.source));
+    print(formatted("{}[{}]\n\n{}\n\nRemedy: {}\nSource: {}\n", severity_name(rule.severity),
+                    rule.id, rule.explanation, rule.remedy, rule.source));
     return kExitFine;
   }
   std::string text(options.markdown ? kPageHead : "");
   for (const RuleInfo& rule : rules()) {
     const std::string_view severity = severity_name(rule.severity);
-    text += options.markdown ? std::format("| `{}` | {} | {} | {} | {} |\n", rule.id, severity,
-                                           rule.explanation, rule.remedy, rule.source)
-                             : std::format("{:<27}{:<9}{}\n", rule.id, severity,
-                                           first_sentence(rule.explanation));
+    text += options.markdown
+                ? formatted("| `{}` | {} | {} | {} | {} |\n", rule.id, severity, rule.explanation,
+                            rule.remedy, rule.source)
+                : formatted("{:<27}{:<9}{}\n", rule.id, severity, first_sentence(rule.explanation));
   }
   print(text);
   return kExitFine;

@@ -1,7 +1,5 @@
 #include "perfref/cli/ranges.h"
 
-#include <format>
-
 #include "perfref/base/result.h"
 #include "perfref/base/scanning.h"
 
@@ -29,9 +27,9 @@ std::pair<u64, u64> parse_range(std::string_view option, std::string_view text, 
   const auto first = dots == 0 ? 0 : parse_end(text.substr(0, dots), '0');
   const auto last = has_dots && end.empty() ? UINT64_MAX : parse_end(end, '9');
   if (first && last && *first <= *last) return {*first, *last};
-  fail(kUsageError, std::format("{} takes FIRST..LAST, and not {}", option, quote(text)),
+  fail(kUsageError, formatted("{} takes FIRST..LAST, and not {}", option, quote(text)),
        first && last ? "The first is larger than the last."
-                     : std::format("Each is {}. Either may be left out.", each_is));
+                     : formatted("Each is {}. Either may be left out.", each_is));
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <format>
 #include <set>
 
 #include "perfref/cli/commands.h"
@@ -19,7 +18,7 @@ int run_record(int argc, char** argv) {
     if (!request.quiet && said.insert(text).second) print_aside("perfref: " + text + "\n");
   };
   const RecordSummary summary = must(record(request));
-  request.notify(std::format(
+  request.notify(formatted(
       "{}, {} lost, {} bytes in, {} bytes written to {}, ratio {:.2f}",
       counted(summary.samples, "sample"), summary.lost, summary.bytes_in, summary.bytes_written,
       printable(request.output.native()),

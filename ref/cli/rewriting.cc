@@ -3,8 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <format>
-
 #include "perfref/cli/signals.h"
 #include "perfref/text/json_string.h"
 
@@ -25,28 +23,27 @@ std::string as_lines(const Ledger& ledger, const std::string& output) {
   std::string text;
   for (const Ledger::Entry& entry : ledger.entries()) {
     const std::string place = to_string(entry.place);
-    text += std::format("{:<9}{}{}\n", effect_name(entry.effect), entry.message(),
-                        place.empty() ? "" : " (" + place + ")");
+    text += formatted("{:<9}{}{}\n", effect_name(entry.effect), entry.message(),
+                      place.empty() ? "" : " (" + place + ")");
   }
   if (ledger.refuses()) return text;
-  return text + std::format("{:<9}{} in {}, in {}\n", "kept", counted(ledger.samples, "sample"),
-                            counted(ledger.records, "record"),
-                            output == "-" ? "standard output" : printable(output));
+  return text + formatted("{:<9}{} in {}, in {}\n", "kept", counted(ledger.samples, "sample"),
+                          counted(ledger.records, "record"),
+                          output == "-" ? "standard output" : printable(output));
 }
 
 std::string as_json(const Ledger& ledger) {
   std::string entries;
   for (const Ledger::Entry& entry : ledger.entries()) {
-    entries +=
-        std::format(R"({}    {{"effect": "{}", "message": {})", entries.empty() ? "\n" : ",\n",
-                    effect_name(entry.effect), to_json_string(entry.message()));
-    if (!entry.noun.empty()) entries += std::format(R"(, "count": {})", entry.count);
+    entries += formatted(R"({}    {{"effect": "{}", "message": {})", entries.empty() ? "\n" : ",\n",
+                         effect_name(entry.effect), to_json_string(entry.message()));
+    if (!entry.noun.empty()) entries += formatted(R"(, "count": {})", entry.count);
     if (!entry.place.part.empty()) entries += R"(, "part": )" + to_json_string(entry.place.part);
-    if (entry.place.offset) entries += std::format(R"(, "offset": {})", *entry.place.offset);
+    if (entry.place.offset) entries += formatted(R"(, "offset": {})", *entry.place.offset);
     entries += "}";
   }
   const bool written = !ledger.refuses();
-  return std::format(
+  return formatted(
       "{{\n  \"version\": 1,\n  \"written\": {},\n  \"samples\": {},\n  \"records\": {},\n"
       "  \"entries\": [{}]\n}}\n",
       written, written ? ledger.samples : 0, written ? ledger.records : 0,

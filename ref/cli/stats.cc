@@ -1,7 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include <format>
-
 #include "perfref/cli/commands.h"
 #include "perfref/cli/mapped_input.h"
 #include "perfref/cli/terminal.h"
@@ -64,21 +62,21 @@ std::string as_table(const Reader& reader, const Census& census) {
   const Metadata& metadata = reader.metadata();
   std::string text;
   for (const auto& [label, value] : facts(metadata)) {
-    text += std::format("{:<10}{}\n", label, printable(value));
+    text += formatted("{:<10}{}\n", label, printable(value));
   }
   text += "features ";
   for (const auto& [id, section] : metadata.features()) {
-    text += std::format(" {}", feature_name(id, metadata.dialect));
+    text += formatted(" {}", feature_name(id, metadata.dialect));
   }
-  text += std::format("\n{:<10}{}\n{:<10}{}\n", "samples", census.samples(), "lost", census.lost());
-  text += std::format("\n{:>12}  event\n", "samples");
+  text += formatted("\n{:<10}{}\n{:<10}{}\n", "samples", census.samples(), "lost", census.lost());
+  text += formatted("\n{:>12}  event\n", "samples");
   for (const Event& event : metadata.events) {
-    text += std::format("{:>12}  {}\n", census.samples_of(event), printable(display_name(event)));
+    text += formatted("{:>12}  {}\n", census.samples_of(event), printable(display_name(event)));
   }
-  text += std::format("\n{:>12}  type\n", "records");
+  text += formatted("\n{:>12}  type\n", "records");
   for (const auto& [type, count] : census.records()) {
-    text += std::format("{:>12}  {} ({})\n", count, record_name(type, metadata.dialect),
-                        static_cast<u32>(type));
+    text += formatted("{:>12}  {} ({})\n", count, record_name(type, metadata.dialect),
+                      static_cast<u32>(type));
   }
   return text;
 }

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <format>
 
 #include "perfref/cli/commands.h"
 #include "perfref/file/sink.h"
@@ -29,8 +28,8 @@ int complain(const Finding& finding, std::string_view file) {
   const bool cannot_run = finding.rule == kSystemError || finding.rule == kUsageError;
   const std::string subject = file.empty() || cannot_run ? "" : printable(file) + ": ";
   const std::string label =
-      cannot_run || finding.rule == kBadInput ? "" : std::format("error[{}] ", finding.rule.id);
-  print_aside(std::format("perfref: {}{}{}\n", subject, label, to_string(finding)));
+      cannot_run || finding.rule == kBadInput ? "" : formatted("error[{}] ", finding.rule.id);
+  print_aside(formatted("perfref: {}{}{}\n", subject, label, to_string(finding)));
   return cannot_run ? kExitCannotRun : kExitFault;
 }
 
@@ -52,8 +51,8 @@ void Progress::show(u64 done, u64 total) {
   if (!on_terminal_ || std::chrono::steady_clock::now() < due_) return;
   due_ = std::chrono::steady_clock::now() + kProgressInterval;
   shown_ = true;
-  const std::string share = total == 0 ? "" : std::format(" of {}", total / kMiB);
-  print_aside(std::format("{}{}: {}{} MiB", kClearLine, printable(file_), done / kMiB, share));
+  const std::string share = total == 0 ? "" : formatted(" of {}", total / kMiB);
+  print_aside(formatted("{}{}: {}{} MiB", kClearLine, printable(file_), done / kMiB, share));
 }
 
 }  // namespace perfref::cli

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <format>
 #include <map>
 #include <ranges>
 
@@ -12,7 +11,7 @@ namespace perfref::cli {
 namespace {
 
 std::string in_hex(Bytes bytes, std::string_view separator) {
-  return joined(bytes | std::views::transform([](u8 byte) { return std::format("{:02x}", byte); }),
+  return joined(bytes | std::views::transform([](u8 byte) { return formatted("{:02x}", byte); }),
                 separator);
 }
 
@@ -21,30 +20,29 @@ using Json = nlohmann::ordered_json;
 constexpr auto kSeverityStyles = std::to_array<std::string_view>({"1;31", "1;33", "1;36"});
 
 std::string styled(std::string_view text, std::string_view style, bool colour) {
-  return colour ? std::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+  return colour ? formatted("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
 }
 
 std::string entry_text(const std::string& path, const Report::Entry& entry, bool colour) {
   const Finding& finding = entry.finding;
   const std::string_view style = kSeverityStyles.at(static_cast<size_t>(entry.severity));
-  const std::string label = std::format("{}[{}]", severity_name(entry.severity), finding.rule.id);
+  const std::string label = formatted("{}[{}]", severity_name(entry.severity), finding.rule.id);
   const std::string place = to_string(finding.place);
   std::string text =
-      std::format("{}: {}{}{}: {}\n", printable(path), styled(label, style, colour),
-                  place.empty() ? "" : " ", place, styled(finding.message, "1", colour));
+      formatted("{}: {}{}{}: {}\n", printable(path), styled(label, style, colour),
+                place.empty() ? "" : " ", place, styled(finding.message, "1", colour));
   if (!finding.found.empty()) {
-    text += std::format("  found {}, expected {}\n", finding.found, finding.expected);
+    text += formatted("  found {}, expected {}\n", finding.found, finding.expected);
   }
   if (const Excerpt& excerpt = finding.excerpt; !excerpt.bytes.empty()) {
-    const std::string lead = std::format("  {:#010x} | ", excerpt.offset);
+    const std::string lead = formatted("  {:#010x} | ", excerpt.offset);
     const std::string carets(std::max<size_t>(3 * excerpt.mark_size, 2) - 1, '^');
-    text +=
-        std::format("{}{}\n{:{}}{} {}\n", lead, in_hex(excerpt.bytes, " "), "",
-                    lead.size() + 3 * excerpt.mark, styled(carets, style, colour), finding.field);
+    text += formatted("{}{}\n{:{}}{} {}\n", lead, in_hex(excerpt.bytes, " "), "",
+                      lead.size() + 3 * excerpt.mark, styled(carets, style, colour), finding.field);
   }
-  if (!finding.cause.empty()) text += std::format("  {}\n", finding.cause);
-  for (const std::string& effect : entry.effects) text += std::format("  {}\n", effect);
-  if (entry.count > 1) text += std::format("  and {} more like it\n", entry.count - 1);
+  if (!finding.cause.empty()) text += formatted("  {}\n", finding.cause);
+  for (const std::string& effect : entry.effects) text += formatted("  {}\n", effect);
+  if (entry.count > 1) text += formatted("  and {} more like it\n", entry.count - 1);
   return text;
 }
 
@@ -57,7 +55,7 @@ std::string summary(const Verdict& verdict) {
       parts.push_back(counted(count, severity_name(severity)));
     }
   }
-  if (verdict.allowed != 0) parts.push_back(std::format("{} allowed", verdict.allowed));
+  if (verdict.allowed != 0) parts.push_back(formatted("{} allowed", verdict.allowed));
   if (!report.producer.empty()) parts.push_back("producer " + printable(report.producer));
   return joined(parts, ", ");
 }
@@ -75,11 +73,11 @@ std::string readers_line(const Verdict& verdict) {
     const std::string_view verb = reaction_verb(alike.first, versions.size() > 1);
     std::string subject(versions.back());
     if (versions.size() > 1) {
-      subject = std::format(
-          "{} and {}", joined(versions | std::views::take(versions.size() - 1), ", "), subject);
+      subject = formatted("{} and {}",
+                          joined(versions | std::views::take(versions.size() - 1), ", "), subject);
     }
-    const std::string reason = alike.second.empty() ? "" : std::format(" ({})", alike.second);
-    clauses.push_back(std::format("perf {} {} it{}", subject, verb, reason));
+    const std::string reason = alike.second.empty() ? "" : formatted(" ({})", alike.second);
+    clauses.push_back(formatted("perf {} {} it{}", subject, verb, reason));
   }
   return joined(clauses, "; ");
 }
@@ -132,16 +130,16 @@ std::string as_text(const Verdict& verdict, bool colour) {
     text += entry_text(verdict.path, entry, colour);
   }
   for (const std::string& what : verdict.report->unchecked) {
-    text += std::format("{}: not checked: {}\n", printable(verdict.path), what);
+    text += formatted("{}: not checked: {}\n", printable(verdict.path), what);
   }
   if (const std::optional<Advice>& advice = verdict.advice) {
-    text += std::format("{}: {}: {}\n", printable(verdict.path), advice->purpose,
-                        as_command_line(advice->command));
+    text += formatted("{}: {}: {}\n", printable(verdict.path), advice->purpose,
+                      as_command_line(advice->command));
   }
   const std::string word =
       verdict.passed ? styled("ok", "1;32", colour) : styled("FAILED", "1;31", colour);
-  text += std::format("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
-  return text + std::format("{}: {}\n", printable(verdict.path), readers_line(verdict));
+  text += formatted("{}: {}: {}\n", printable(verdict.path), word, summary(verdict));
+  return text + formatted("{}: {}\n", printable(verdict.path), readers_line(verdict));
 }
 
 std::string as_json(const std::vector<Verdict>& verdicts) {
@@ -174,19 +172,19 @@ std::string as_junit(const std::vector<Verdict>& verdicts) {
     std::string outcome;
     if (!verdict.report) {
       ++errors;
-      outcome = std::format(R"(<error message="{}"/>)", as_markup(verdict.report.error().message));
+      outcome = formatted(R"(<error message="{}"/>)", as_markup(verdict.report.error().message));
     } else if (verdict.passed) {
-      outcome = std::format("<system-out>{}</system-out>", as_markup(as_text(verdict, false)));
+      outcome = formatted("<system-out>{}</system-out>", as_markup(as_text(verdict, false)));
     } else {
       ++failures;
       const Finding& first = verdict.report->entries.front().finding;
-      outcome = std::format(R"(<failure type="{}" message="{}">{}</failure>)", first.rule.id,
-                            as_markup(first.message), as_markup(as_text(verdict, false)));
+      outcome = formatted(R"(<failure type="{}" message="{}">{}</failure>)", first.rule.id,
+                          as_markup(first.message), as_markup(as_text(verdict, false)));
     }
-    cases += std::format("    <testcase classname=\"perfref.check\" name=\"{}\">{}</testcase>\n",
-                         as_markup(printable(verdict.path)), outcome);
+    cases += formatted("    <testcase classname=\"perfref.check\" name=\"{}\">{}</testcase>\n",
+                       as_markup(printable(verdict.path)), outcome);
   }
-  return std::format(
+  return formatted(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"perfref check\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n"
       "{}  </testsuite>\n</testsuites>\n",

@@ -1,7 +1,5 @@
 #include "perfref/file/container.h"
 
-#include <format>
-
 #include "perfref/file/foreign.h"
 
 namespace perfref {
@@ -10,7 +8,7 @@ namespace {
 constexpr u64 kSectionSize = FileHeader::kSectionSize;
 
 std::string describe(Section section) {
-  return std::format("{} at {:#x}", counted(section.size, "byte"), section.offset);
+  return formatted("{} at {:#x}", counted(section.size, "byte"), section.offset);
 }
 
 bool overlap(Section a, Section b) {
@@ -64,8 +62,7 @@ class ContainerReader {
     }
     if (!whole) {
       fail({.rule = "header.cut"_rule,
-            .message =
-                std::format("the file ends {} into its header", counted(bytes.size(), "byte")),
+            .message = formatted("the file ends {} into its header", counted(bytes.size(), "byte")),
             .place = {.offset = bytes.size()}});
     }
   }
@@ -78,17 +75,17 @@ class ContainerReader {
       if (section.offset >= header_.size || unused) continue;
       fail(about(
           "header.overlap"_rule, name + std::string(".offset"),
-          std::format("the {} section ({}) starts inside the header", name, describe(section))));
+          formatted("the {} section ({}) starts inside the header", name, describe(section))));
     }
     if (overlap(attrs, data)) {
       fail(about("header.overlap"_rule, "data.offset",
-                 std::format("the data section ({}) overlaps the attr table ({})", describe(data),
-                             describe(attrs))));
+                 formatted("the data section ({}) overlaps the attr table ({})", describe(data),
+                           describe(attrs))));
     }
     if (!holds(attrs)) {
       Finding fault = about("attr.table-outside"_rule, "attrs.offset",
-                            std::format("the attr table ({}) is not within the file's {} bytes",
-                                        describe(attrs), container_.file_size));
+                            formatted("the attr table ({}) is not within the file's {} bytes",
+                                      describe(attrs), container_.file_size));
       fault.cause = "Was the file cut short? Without its attrs, no sample can be decoded.";
       fail(std::move(fault));
     }
@@ -124,16 +121,16 @@ class ContainerReader {
       Finding fault = about("header.attr-size"_rule, "attr_size", "no attr has this size");
       fault.found = std::to_string(declared);
       fault.expected =
-          std::format("{}: the first attr's {} bytes, and 16 for its ids", own + kSectionSize, own);
+          formatted("{}: the first attr's {} bytes, and 16 for its ids", own + kSectionSize, own);
       fail(std::move(fault));
     }
     const u64 with_ids = own + kSectionSize;
     if (table.size % with_ids == 0 && table.size % declared != 0) return with_ids;
     if (table.size % declared != 0) {
       listener_.on_fault(about("attr.table-size"_rule, "attrs.size",
-                               std::format("the attr table's {} bytes are not a whole number of "
-                                           "entries of {}",
-                                           table.size, declared)));
+                               formatted("the attr table's {} bytes are not a whole number of "
+                                         "entries of {}",
+                                         table.size, declared)));
     }
     if (declared != own) return declared;
     // attr_size leaves the ids out. They may be there all the same, just past the counted bytes.
@@ -155,18 +152,17 @@ class ContainerReader {
 
   void read_attr_entry(u64 offset, u64 size) {
     const Buffer entry = source_->read(offset, static_cast<size_t>(size));
-    const Place place{.offset = offset, .subject = std::format("attr {}", container_.attrs.size())};
+    const Place place{.offset = offset, .subject = formatted("attr {}", container_.attrs.size())};
     Attr attr;
     if (!decode(entry, attr, metadata_.context()) ||
         (attr.size != 0 && attr.size < Attr::kFirstSize)) {
-      fail(
-          {.rule = "attr.size"_rule,
-           .message = "the attr's own size is impossible",
-           .place = place,
-           .field = "size",
-           .found = std::to_string(attr.size),
-           .expected = std::format("from 64 to {}, by the header's attr_size", size - kSectionSize),
-           .excerpt = Excerpt(entry, offset, sizeof attr.type, sizeof attr.size)});
+      fail({.rule = "attr.size"_rule,
+            .message = "the attr's own size is impossible",
+            .place = place,
+            .field = "size",
+            .found = std::to_string(attr.size),
+            .expected = formatted("from 64 to {}, by the header's attr_size", size - kSectionSize),
+            .excerpt = Excerpt(entry, offset, sizeof attr.type, sizeof attr.size)});
     }
     std::optional<Section> ids;
     if (attr.wire_size() + kSectionSize <= size) ids = read_section(offset + size - kSectionSize);
@@ -181,7 +177,7 @@ class ContainerReader {
   std::vector<u64> read_ids(Section section, const Place& place) {
     const auto fault = [&](Rule rule, std::string_view what) {
       listener_.on_fault({.rule = rule,
-                          .message = std::format("its ids ({}) {}", describe(section), what),
+                          .message = formatted("its ids ({}) {}", describe(section), what),
                           .place = place,
                           .field = "ids"});
       return std::vector<u64>();
@@ -189,7 +185,7 @@ class ContainerReader {
     if (!holds(section)) return fault("id.outside"_rule, "are not within the file");
     if (section.size % sizeof(u64) != 0) return fault("id.section-size"_rule, "are not whole u64");
     if (section.size / sizeof(u64) > limits::kIds) {
-      return fault("limit.exceeded"_rule, std::format("number more than {}", limits::kIds));
+      return fault("limit.exceeded"_rule, formatted("number more than {}", limits::kIds));
     }
     const Buffer bytes = load_section(section);
     const Words words(bytes, metadata_.order);
@@ -242,8 +238,8 @@ class ContainerReader {
     }
     const Container::FeatureEntry& first = outside.front();
     Finding fault{.rule = "feature.outside"_rule,
-                  .message = std::format("its section ({}) is not within the file's {} bytes",
-                                         describe(first.section), container_.file_size),
+                  .message = formatted("its section ({}) is not within the file's {} bytes",
+                                       describe(first.section), container_.file_size),
                   .place = {.offset = first.offset,
                             .subject = "feature " + feature_name(first.id, metadata_.dialect)},
                   .excerpt = Excerpt(source_->read(first.offset, kSectionSize), first.offset, 0,
@@ -260,7 +256,7 @@ class ContainerReader {
       fault.rule = "feature.table"_rule;
       fault.place.subject.clear();
       fault.message =
-          std::format("{} of the feature table's {} entries point to no feature", bad, entries);
+          formatted("{} of the feature table's {} entries point to no feature", bad, entries);
       fault.cause = "The table must start exactly where the data ends: is data.size right?";
       container_.features.clear();
     }
@@ -282,9 +278,9 @@ class ContainerReader {
     loaded_ += section.size;
     if (loaded_ > std::min(limits::kFeatureBytes, 2 * container_.file_size)) {
       fail({.rule = "limit.exceeded"_rule,
-            .message = std::format("ids and features add up to more than {} bytes, or to more "
-                                   "than twice the file",
-                                   limits::kFeatureBytes),
+            .message = formatted("ids and features add up to more than {} bytes, or to more "
+                                 "than twice the file",
+                                 limits::kFeatureBytes),
             .place = {.offset = section.offset}});
     }
     return source_->read(section.offset, static_cast<size_t>(section.size));

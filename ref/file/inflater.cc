@@ -4,7 +4,6 @@
 #include <zstd_errors.h>
 
 #include <array>
-#include <format>
 
 #include "perfref/base/limits.h"
 #include "perfref/base/result.h"
@@ -22,8 +21,8 @@ Finding explain(size_t error, Bytes input) {
               .cause = "The file was damaged after it was written."};
     case ZSTD_error_frameParameter_windowTooLarge:
       return {.rule = "compressed.window"_rule,
-              .message = std::format("the frame asks for a window of more than 2^{} bytes",
-                                     limits::kZstdWindowLog)};
+              .message = formatted("the frame asks for a window of more than 2^{} bytes",
+                                   limits::kZstdWindowLog)};
     case ZSTD_error_dictionary_wrong:
       return {.rule = "compressed.dictionary"_rule,
               .message = "the frame needs a dictionary, and the format has no place for one"};
@@ -36,7 +35,7 @@ Finding explain(size_t error, Bytes input) {
       return {.rule = kSystemError, .message = "cannot decompress: out of memory"};
     default:
       return {.rule = "compressed.corrupt"_rule,
-              .message = std::format("zstd cannot decode this: {}", ZSTD_getErrorName(error))};
+              .message = formatted("zstd cannot decode this: {}", ZSTD_getErrorName(error))};
   }
 }
 
@@ -137,7 +136,7 @@ std::optional<Finding> Inflater::finish() {
               .cause = "The producer did not complete its last flush."};
   if (!between_blocks()) {
     if (wanted_ > 2 * kBlockHeaderSize) {
-      cut.message += std::format(", about {} bytes short of its end", wanted_ - kBlockHeaderSize);
+      cut.message += formatted(", about {} bytes short of its end", wanted_ - kBlockHeaderSize);
     }
     return cut;
   }

@@ -1,7 +1,5 @@
 #include "perfref/file/reader.h"
 
-#include <format>
-
 #include "perfref/file/stream.h"
 
 namespace perfref {
@@ -118,7 +116,7 @@ class Reader::State final : public Listener {
   void collect_tracing_data(Bytes piece) {
     if (tracing_data_.size() + piece.size() > limits::kFeatureBytes) {
       fail("limit.exceeded"_rule,
-           std::format("the tracing data is larger than {} bytes", limits::kFeatureBytes));
+           formatted("the tracing data is larger than {} bytes", limits::kFeatureBytes));
     }
     append(tracing_data_, piece);
     if (!piece.empty()) return;
@@ -143,13 +141,13 @@ class Reader::State final : public Listener {
   }
 
   void report_incomplete() {
-    const std::string saved = std::format("{} can be recovered, in {}", counted(samples_, "sample"),
-                                          counted(records_, "whole record"));
+    const std::string saved = formatted("{} can be recovered, in {}", counted(samples_, "sample"),
+                                        counted(records_, "whole record"));
     if (container.state == Container::State::unfinished) {
       const bool ours = container.header.data.size != 0;
       on_fault({.rule = "file.unfinished"_rule,
-                .message = std::format("the recording is unfinished{}: {}",
-                                       ours ? "" : " (data.size is still 0)", saved),
+                .message = formatted("the recording is unfinished{}: {}",
+                                     ours ? "" : " (data.size is still 0)", saved),
                 .place = {.offset = end_of_records_},
                 .cause = "The recorder was killed, ran out of disk, or is still running."});
       return;
@@ -160,7 +158,7 @@ class Reader::State final : public Listener {
             ? counted(data_end - container.file_size, "byte") + " before its data should end"
             : "after its data but inside its features";
     on_fault({.rule = "file.truncated"_rule,
-              .message = std::format("the file is truncated {}: {}", where, saved),
+              .message = formatted("the file is truncated {}: {}", where, saved),
               .place = {.offset = container.file_size},
               .cause = "The header was finalized, so the end was lost afterwards, as in a copy."});
   }

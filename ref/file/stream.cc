@@ -1,8 +1,6 @@
 // The plain records of a stream. stream_compressed.cc has those inside compressed ones.
 #include "perfref/file/stream.h"
 
-#include <format>
-
 #include "perfref/file/foreign.h"
 
 namespace perfref {
@@ -30,7 +28,7 @@ Finding RecordStream::bad_size(const Framer& framer) const {
     fault.cause = "These bytes are all zero: is this padding, or a part that was never written?";
   } else if (header.full_size(metadata_->dialect_of(header.type)) > limits::kWideRecordBytes) {
     return {.rule = "limit.exceeded"_rule,
-            .message = std::format("the record is larger than {} bytes", limits::kWideRecordBytes),
+            .message = formatted("the record is larger than {} bytes", limits::kWideRecordBytes),
             .place = fault.place};
   } else if (is_kernel_record(header.type) || is_compressed_record(header.type)) {
     fault.cause = "Did a size above 65535 wrap round?";
@@ -63,8 +61,8 @@ Bytes RecordStream::next_payload() {
     if (range_.reason != End::cut_off) {
       listener_->on_fault({
           .rule = "record.payload-cut"_rule,
-          .message = std::format("the data ends {} short of the payload that follows this record",
-                                 counted(payload_left_, "byte")),
+          .message = formatted("the data ends {} short of the payload that follows this record",
+                               counted(payload_left_, "byte")),
           .place = {.offset = payload_owner_},
       });
     }
@@ -97,9 +95,9 @@ bool RecordStream::frame_outer(RawRecord& record) {
     if (is_stray_text) {
       listener_->on_oddity({
           .rule = "stream.stray-text"_rule,
-          .message = std::format("{} of text follow the last record: {}",
-                                 counted(outer_.carried().size(), "byte"),
-                                 quote(as_text(at_most(outer_.carried(), 40)))),
+          .message = formatted("{} of text follow the last record: {}",
+                               counted(outer_.carried().size(), "byte"),
+                               quote(as_text(at_most(outer_.carried(), 40)))),
           .place = {.offset = outer_.position()},
           .cause = "Did the producer's messages go to the same place as its output?",
       });
@@ -123,15 +121,15 @@ void RecordStream::report_cut_record() {
   if (start.size() >= RecordHeader::kSize) {
     const RecordHeader header = read_header(start, metadata_->order);
     const Dialect dialect = metadata_->dialect_of(header.type);
-    record = std::format("a record of type {} and size {}", record_name(header.type, dialect),
-                         header.full_size(dialect));
+    record = formatted("a record of type {} and size {}", record_name(header.type, dialect),
+                       header.full_size(dialect));
     if (is_impossible(header.type))
       fault.cause = "No record has such a type: is the size of the record before it wrong?";
     fault.field = "size";
     fault.excerpt = Excerpt(start, outer_.position(), offsetof(RecordHeader, size), sizeof(u16));
   }
-  fault.message = std::format("the {} ends {} into {}", in_section ? "data section" : "stream",
-                              counted(start.size(), "byte"), record);
+  fault.message = formatted("the {} ends {} into {}", in_section ? "data section" : "stream",
+                            counted(start.size(), "byte"), record);
   listener_->on_fault(fault);
 }
 

@@ -1,5 +1,4 @@
 // The records inside a stream's compressed records.
-#include <format>
 
 #include "perfref/file/stream.h"
 
@@ -43,8 +42,8 @@ void RecordStream::unwrap(RawRecord& wrapper) {
     if (!chunk) {
       listener_->on_fault({
           .rule = "compressed.data-size"_rule,
-          .message = std::format("the data's size does not fit in this record of {} bytes",
-                                 wrapper.bytes.size()),
+          .message = formatted("the data's size does not fit in this record of {} bytes",
+                               wrapper.bytes.size()),
           .place = {.offset = wrapper_offset_},
           .field = "data.count",
           .excerpt = Excerpt(wrapper.bytes, wrapper.offset, RecordHeader::kSize, sizeof(u64)),

@@ -31,7 +31,7 @@ Writer::Writer(Output output, WriterOptions options)
 
 Status Writer::guarded(size_t part, const std::function<void()>& work) {
   if (part >= parts_.size())
-    return std::unexpected(Finding{kBadInput, std::format("there is no part {}", part)});
+    return std::unexpected(Finding{kBadInput, formatted("there is no part {}", part)});
   Status& status = parts_[part].status;
   if (status) status = attempt(work);
   return status;

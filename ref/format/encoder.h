@@ -1,7 +1,6 @@
 // The visitor that appends a layout's bytes to a buffer. It throws a Failure if they cannot fit.
 #pragma once
 
-#include <format>
 #include <limits>
 
 #include "perfref/base/limits.h"
@@ -87,8 +86,8 @@ class Encoder {
 
  private:
   [[noreturn]] static void misfit(Name name, u64 size, u64 room) {
-    fail(kBadInput, std::format("{} has a length of {} where its layout has room for {}",
-                                name.empty() ? "an item" : name, size, room));
+    fail(kBadInput, formatted("{} has a length of {} where its layout has room for {}",
+                              name.empty() ? "an item" : name, size, room));
   }
 
   static void expect(Name name, u64 size, Extent extent) {

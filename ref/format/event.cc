@@ -74,12 +74,12 @@ std::string display_name(const Event& event) {
       return std::string(known.name);
     }
   }
-  return std::format("type {}, config {:#x}", static_cast<u32>(event.attr.type), event.attr.config);
+  return formatted("type {}, config {:#x}", static_cast<u32>(event.attr.type), event.attr.config);
 }
 
 Event& EventTable::add(Event event) {
   if (events_.size() == limits::kEvents) {
-    fail("limit.exceeded"_rule, std::format("there are more than {} events", limits::kEvents));
+    fail("limit.exceeded"_rule, formatted("there are more than {} events", limits::kEvents));
   }
   const std::vector<u64> ids = std::exchange(event.ids, {});
   event.index = events_.size();
@@ -92,7 +92,7 @@ Event& EventTable::add(Event event) {
 
 void EventTable::add_id(Event& event, u64 id) {
   if (++ids_ > limits::kIds) {
-    fail("limit.exceeded"_rule, std::format("there are more than {} event ids", limits::kIds));
+    fail("limit.exceeded"_rule, formatted("there are more than {} event ids", limits::kIds));
   }
   if (2 * ids_ > slots_.size()) {
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {

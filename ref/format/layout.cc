@@ -30,7 +30,7 @@ void Text::assign(Bytes field, size_t unit) {
   value.assign(as_text(field).substr(0, as_text(field).find('\0')));
   const Bytes rest = field.subspan(value.size());
   fill.reset();
-  if (rest.size() != usual_fill(unit) || !all_zero(rest)) fill = as_text(rest);
+  if (rest.size() != usual_fill(unit) || !all_zero(rest)) fill.emplace(as_text(rest));
 }
 
 u64 from_big_endian_bitfield(u64 word, Flags fields) {

@@ -98,15 +98,15 @@ Status encode_record(Record record, const Context& context, Buffer& out, Trace* 
     if (has_body && record.body.index() != given) {
       const bool lacks_event = needs_event(record.type) && context.event == nullptr;
       fail(kBadInput,
-           std::format("a record of type {} {}", record_name(record.type, context.dialect),
-                       lacks_event ? "needs an event in its context" : "cannot hold this body"));
+           formatted("a record of type {} {}", record_name(record.type, context.dialect),
+                     lacks_event ? "needs an event in its context" : "cannot hold this body"));
     }
 
     const size_t size = encoder.position();
     const bool wide = header.is_wide(context.dialect);
     const u64 most = wide ? limits::kWideRecordBytes : RecordHeader::kLargestRecord;
     if (size > most) {
-      fail(kBadInput, std::format("the record needs {} bytes, and the most is {}", size, most));
+      fail(kBadInput, formatted("the record needs {} bytes, and the most is {}", size, most));
     }
     header.size = static_cast<u16>(size);
     if (wide) header.misc = static_cast<u16>(size >> 16);

@@ -1,7 +1,5 @@
 #include "perfref/format/trace.h"
 
-#include <format>
-
 #include "perfref/base/limits.h"
 
 namespace perfref {
@@ -14,7 +12,7 @@ std::string FieldPath::of(Name name) const {
   };
   for (const Step& step : steps_) {
     add(step.name);
-    if (step.index) path += std::format("[{}]", *step.index);
+    if (step.index) path += formatted("[{}]", *step.index);
   }
   add(name);
   return path;
@@ -49,10 +47,10 @@ void Trace::overran(Name name, size_t position, u64 needed, size_t remaining, Na
   if (last_count_.path == field + ".count") {
     blame.field = last_count_;
     blame.message =
-        std::format("{} claims {}, but {}", field, counted(last_count_value_, unit), left);
+        formatted("{} claims {}, but {}", field, counted(last_count_value_, unit), left);
   } else {
     blame.field = {field, position, remaining};
-    blame.message = std::format("{} needs {}, but {}", field, counted(needed, "byte"), left);
+    blame.message = formatted("{} needs {}, but {}", field, counted(needed, "byte"), left);
   }
 }
 
@@ -60,7 +58,7 @@ void Trace::too_many_items(Name name, size_t position) {
   if (overrun) return;
   Overrun& blame = overrun.emplace(Overrun{});
   blame.field = {path.of(name), position, 0};
-  blame.message = std::format("{} passes the limit of {} items", path.of(name), limits::kListItems);
+  blame.message = formatted("{} passes the limit of {} items", path.of(name), limits::kListItems);
   blame.past_limit = true;
 }
 

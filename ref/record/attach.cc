@@ -1,6 +1,5 @@
 #include "perfref/record/attach.h"
 
-#include <format>
 #include <map>
 #include <set>
 #include <thread>
@@ -16,8 +15,8 @@ constexpr size_t kMostPasses = 24;
 constexpr std::chrono::milliseconds kTimeToBeBorn(5);
 
 pid_t process_of(pid_t task) {
-  const auto process = parse_number(field_of(std::format("/proc/{}/status", task), "Tgid"));
-  if (!process) fail(kUsageError, std::format("there is no task {}", task));
+  const auto process = parse_number(field_of(formatted("/proc/{}/status", task), "Tgid"));
+  if (!process) fail(kUsageError, formatted("there is no task {}", task));
   return static_cast<pid_t>(*process);
 }
 
@@ -43,7 +42,7 @@ void attach(EventSet& events, const RecordOptions& options) {
   for (bool was_quiet = false; events.passes() < kMostPasses;) {
     std::vector<pid_t> tasks = options.threads;
     for (const pid_t process : options.processes) {
-      std::ranges::copy(tasks_in(std::format("/proc/{}/task", process)), std::back_inserter(tasks));
+      std::ranges::copy(tasks_in(formatted("/proc/{}/task", process)), std::back_inserter(tasks));
     }
     std::erase_if(tasks, [&](pid_t task) { return !known.insert(task).second; });
     if (std::exchange(was_quiet, tasks.empty()) && tasks.empty()) return;
@@ -65,7 +64,7 @@ void add_newborn(std::vector<pid_t>& processes, const std::vector<pid_t>& earlie
 }
 
 pid_t parent_of(pid_t process) {
-  const std::string parent = field_of(std::format("/proc/{}/status", process), "PPid");
+  const std::string parent = field_of(formatted("/proc/{}/status", process), "PPid");
   return static_cast<pid_t>(parse_number(parent).value_or(0));
 }
 

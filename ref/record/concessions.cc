@@ -1,7 +1,5 @@
 #include "perfref/record/concessions.h"
 
-#include <format>
-
 #include "perfref/base/result.h"
 #include "perfref/base/scanning.h"
 
@@ -89,7 +87,7 @@ bool suit_the_pmu(EventRequest& event, int error) {
 std::string remedy_for(const EventRequest& event, int error) {
   const Attr& attr = event.attr;
   if (is_forbidden(error)) {
-    return std::format(
+    return formatted(
         "kernel.perf_event_paranoid is {}. Without CAP_PERFMON, recording your own tasks needs 2 "
         "or less, kernel samples need 1, -a and -C need 0, and most tracepoints need -1: set it "
         "with sysctl. A container must also allow perf_event_open.",
@@ -139,8 +137,8 @@ void report_concessions(const EventRequest& asked, const EventRequest& taken,
   }
   if (gained(attr_flag("exclude_guest"))) notify(name + " is not counted in virtual machines");
   if (taken.precise_level() != asked.precise_level() && !asked.most_precise) {
-    notify(std::format("{} has precise level {}, which is the highest that it can have here", name,
-                       taken.precise_level()));
+    notify(formatted("{} has precise level {}, which is the highest that it can have here", name,
+                     taken.precise_level()));
   }
   for (const Novelty& novelty : kNovelties) {
     if (novelty.is_in(asked.attr) && !novelty.is_in(taken.attr)) notify(novelty.consequence);
@@ -149,8 +147,8 @@ void report_concessions(const EventRequest& asked, const EventRequest& taken,
 
 void refuse(const EventRequest& event, int error) {
   fail(kSystemError,
-       std::format("cannot open event {}: {}", printable(event.name()),
-                   std::generic_category().message(error)),
+       formatted("cannot open event {}: {}", printable(event.name()),
+                 std::generic_category().message(error)),
        remedy_for(event, error));
 }
 

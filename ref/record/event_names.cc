@@ -1,7 +1,5 @@
 #include "perfref/record/event_names.h"
 
-#include <format>
-
 #include "perfref/base/result.h"
 
 namespace perfref {
@@ -61,8 +59,7 @@ std::optional<Attr> generic_attr(std::string_view name) {
 u64 number_of(const Term& term) {
   if (const std::optional<u64> number = term.value ? parse_number(*term.value) : 1) return *number;
   if (term.value == "?") fail(kUsageError, "the event needs a value for its term " + term.name);
-  fail(kUsageError,
-       std::format("the term {} needs a number, not {}", term.name, quote(*term.value)));
+  fail(kUsageError, formatted("the term {} needs a number, not {}", term.name, quote(*term.value)));
 }
 
 bool apply_common(EventRequest& event, const Term& term) {
@@ -84,7 +81,7 @@ bool apply_common(EventRequest& event, const Term& term) {
 [[noreturn]] void fail_term(const Term& term, std::vector<std::string> others) {
   others.insert(others.end(), {"name", "period", "freq", "config", "config1", "config2"});
   fail(kUsageError, "unknown term " + quote(term.name),
-       std::format("This event takes {}.", joined(others, ", ")));
+       formatted("This event takes {}.", joined(others, ", ")));
 }
 
 // The generic event or the terms that a name stands for give way to the terms that were typed.

@@ -1,7 +1,5 @@
 #include "perfref/record/event_plan.h"
 
-#include <format>
-
 #include "perfref/base/result.h"
 #include "perfref/record/event_syntax.h"
 
@@ -43,7 +41,7 @@ void require_agreement(const RecordOptions& options, const CpuList& online) {
             "no stack dump would fit in a ring", "Raise -m, or give a smaller size.");
   for (const int cpu : options.cpus) {
     if (!std::ranges::binary_search(online, cpu)) {
-      fail(kUsageError, std::format("CPU {} is not online", cpu), "lscpu lists those that are.");
+      fail(kUsageError, formatted("CPU {} is not online", cpu), "lscpu lists those that are.");
     }
   }
 }
@@ -84,7 +82,7 @@ u64 allowed_frequency(u64 wanted, const Notify& notify) {
   const u64 most = parse_number(first_line_of("/proc/sys/kernel/perf_event_max_sample_rate"))
                        .value_or(kUsualFrequency);
   if (wanted > most && wanted != RecordOptions::kHighestFrequency) {
-    notify(std::format("sampling at {} Hz, which is kernel.perf_event_max_sample_rate", most));
+    notify(formatted("sampling at {} Hz, which is kernel.perf_event_max_sample_rate", most));
   }
   return std::min(wanted, most);
 }

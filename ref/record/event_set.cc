@@ -90,8 +90,8 @@ void EventSet::open_all(pid_t task, size_t ring) {
     if (!control(opened.descriptor, kGetId, &opened.id)) fail_system("read an event's id");
     if (!event.filter.empty() && !control(opened.descriptor, kSetFilter, event.filter.c_str())) {
       fail(kUsageError,
-           std::format("the kernel refuses the filter {} for {}", quote(event.filter),
-                       printable(event.name())),
+           formatted("the kernel refuses the filter {} for {}", quote(event.filter),
+                     printable(event.name())),
            "The tracepoint's format file in tracefs lists its fields.");
     }
     on_cpu_[ring].opened.push_back(std::move(opened));
@@ -141,7 +141,7 @@ void EventSet::map_rings(size_t size) {
     }
   }
   if (size < wanted) {
-    notify_(std::format("rings are {} KiB each, as no more memory can be locked", size / kKiB));
+    notify_(formatted("rings are {} KiB each, as no more memory can be locked", size / kKiB));
   }
   for (const OnCpu& cpu : on_cpu_) {
     const long owner = cpu.opened.front().descriptor.get();

@@ -1,7 +1,5 @@
 #include "perfref/record/event_syntax.h"
 
-#include <format>
-
 #include "perfref/base/limits.h"
 #include "perfref/base/result.h"
 
@@ -85,8 +83,8 @@ class EventParser {
 
  private:
   [[noreturn]] void expected(std::string_view what) const {
-    fail(kUsageError, std::format("expected {} at {} of the events {}", what,
-                                  rest_.empty() ? "the end" : quote(rest_), quote(list_)));
+    fail(kUsageError, formatted("expected {} at {} of the events {}", what,
+                                rest_.empty() ? "the end" : quote(rest_), quote(list_)));
   }
 
   bool take(char sign) {
@@ -119,7 +117,7 @@ class EventParser {
 
   std::string take_modifiers(bool colon_is_optional) {
     if ((!take(':') && !colon_is_optional) || word_in(rest_).empty()) return {};
-    if (!made_of(word_in(rest_), kModifiers)) expected(std::format("some of {}", kModifiers));
+    if (!made_of(word_in(rest_), kModifiers)) expected(formatted("some of {}", kModifiers));
     return take_word();
   }
 
@@ -143,7 +141,7 @@ class EventParser {
       if (rest_.empty() && !events.empty()) break;
       std::ranges::move(parse_one(), std::back_inserter(events));
       if (events.size() > limits::kEvents) {
-        fail(kUsageError, std::format("there are more than {} events", limits::kEvents));
+        fail(kUsageError, formatted("there are more than {} events", limits::kEvents));
       }
       rest_ = trimmed(rest_);
     } while (take(','));

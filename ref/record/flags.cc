@@ -3,7 +3,6 @@
 #include <getopt.h>
 
 #include <ctime>
-#include <format>
 
 #include "perfref/base/mapping.h"
 #include "perfref/base/scanning.h"
@@ -33,7 +32,7 @@ using Value = std::string_view;
 u64 number_from(Value text, u64 least, u64 most) {
   const std::optional<u64> number = parse_number(text);
   if (number && *number >= least && *number <= most) return *number;
-  fail(kUsageError, std::format("{} is not a number from {} to {}", quote(text), least, most));
+  fail(kUsageError, formatted("{} is not a number from {} to {}", quote(text), least, most));
 }
 
 // A number of `unit`s, unless it ends in a unit of its own.
@@ -129,7 +128,7 @@ void add_tasks(Request& to, Value text) {
 void add_filter(Request& to, Value text) {
   if (to.events.empty()) fail(kUsageError, "a filter follows the -e that it is for");
   std::string& filter = to.filters[to.events.size() - 1];
-  filter = filter.empty() ? std::string(text) : std::format("({}) && ({})", filter, text);
+  filter = filter.empty() ? std::string(text) : formatted("({}) && ({})", filter, text);
 }
 
 template <u64 Fields>
@@ -244,7 +243,7 @@ int code_of(const Switch& flag) {
 std::string names_of(const Switch& flag) {
   std::string letter = flag.letter != 0 ? std::string{'-', flag.letter} : "";
   if (*flag.name == '\0') return letter;
-  return std::format("{}{}--{}", letter, letter.empty() ? "" : ", ", flag.name);
+  return formatted("{}{}--{}", letter, letter.empty() ? "" : ", ", flag.name);
 }
 
 [[noreturn]] void reject(Value word, bool lacks_value) {
@@ -302,7 +301,7 @@ std::string record_help() {
       "Record a command, with perf's flags\nUsage: perfref record [OPTIONS] [--] "
       "[COMMAND...]\n\nOptions:\n";
   for (const Switch& flag : kSwitches) {
-    text += std::format("  {:<36}{}\n", names_of(flag).append(flag.placeholder), flag.help);
+    text += formatted("  {:<36}{}\n", names_of(flag).append(flag.placeholder), flag.help);
   }
   return text;
 }

@@ -2,8 +2,6 @@
 
 #include <sys/utsname.h>
 
-#include <format>
-
 namespace perfref {
 namespace {
 
@@ -23,8 +21,8 @@ std::string cpu_id() {
   const auto field = [](std::string_view key) { return field_of("/proc/cpuinfo", key); };
   std::string arm = first_line_of("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
   if (!arm.empty() || field("cpu family").empty()) return arm;
-  return std::format("{},{},{},{}", field("vendor_id"), field("cpu family"), field("model"),
-                     field("stepping"));
+  return formatted("{},{},{},{}", field("vendor_id"), field("cpu family"), field("model"),
+                   field("stepping"));
 }
 
 void add_once(std::vector<Text>& lists, const std::string& list) {
@@ -36,7 +34,7 @@ void add_once(std::vector<Text>& lists, const std::string& list) {
 CpuTopology cpu_topology(u32 cpus) {
   CpuTopology topology;
   for (u32 cpu = 0; cpu < cpus; ++cpu) {
-    const Path directory = std::format("/sys/devices/system/cpu/cpu{}/topology", cpu);
+    const Path directory = formatted("/sys/devices/system/cpu/cpu{}/topology", cpu);
     const auto id = [&](const char* name) {
       return static_cast<i32>(parse_number(first_line_of(directory / name)).value_or(UINT64_MAX));
     };
@@ -54,9 +52,9 @@ std::vector<NumaNode> numa_nodes() {
   std::vector<NumaNode> nodes;
   const std::string online = first_line_of("/sys/devices/system/node/online");
   for (const int node : online.empty() ? CpuList() : parse_cpu_list(online)) {
-    const Path directory = std::format("/sys/devices/system/node/node{}", node);
+    const Path directory = formatted("/sys/devices/system/node/node{}", node);
     const auto memory = [&](const char* key) {
-      return kilobytes(field_of(directory / "meminfo", std::format("Node {} {}", node, key)));
+      return kilobytes(field_of(directory / "meminfo", formatted("Node {} {}", node, key)));
     };
     nodes.push_back({static_cast<u32>(node), memory("MemTotal"), memory("MemFree"),
                      first_line_of(directory / "cpulist")});

@@ -1,7 +1,5 @@
 #include "perfref/record/pmu.h"
 
-#include <format>
-
 #include "perfref/base/result.h"
 
 namespace perfref {
@@ -65,8 +63,8 @@ bool Pmu::set_term(Attr& attr, std::string_view term, u64 value) const {
     ++width;
   }
   if (rest == 0) return true;
-  fail(kUsageError, std::format("{:#x} does not fit in the {} of {}'s term {}", value,
-                                counted(width, "bit"), name, term));
+  fail(kUsageError, formatted("{:#x} does not fit in the {} of {}'s term {}", value,
+                              counted(width, "bit"), name, term));
 }
 
 }  // namespace perfref

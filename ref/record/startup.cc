@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include <climits>
-#include <format>
 #include <fstream>
 
 #include "perfref/base/scanning.h"
@@ -50,7 +49,7 @@ Mmap2 parse_module(std::string_view line) {
   const std::string_view name = take_until(line, ' ');
   const u64 size = parse_number(take_until(line, ' ')).value_or(0);
   for (int skipped = 0; skipped < 3; ++skipped) take_until(line, ' ');
-  return kernel_code(take_hex(line, ' '), size, 0, std::format("[{}]", name));
+  return kernel_code(take_hex(line, ' '), size, 0, formatted("[{}]", name));
 }
 
 // "55d0c000-55d0e000 r-xp 00002000 fe:00 248139    /usr/bin/true"
@@ -111,7 +110,7 @@ void StartupRecords::add_kernel(const Notify& notify) {
 
 void StartupRecords::add_name(pid_t pid, pid_t tid) {
   constexpr size_t kLongestName = 15;  // /proc makes those of kernel threads longer.
-  const std::string name = first_line_of(std::format("/proc/{}/task/{}/comm", pid, tid));
+  const std::string name = first_line_of(formatted("/proc/{}/task/{}/comm", pid, tid));
   if (!name.empty()) add(RecordType::comm, 0, Comm{{pid, tid}, name.substr(0, kLongestName)});
 }
 
@@ -123,7 +122,7 @@ void StartupRecords::add_process(pid_t pid, bool data_mappings) {
 
 // A FORK replaces what a reader knows of that thread, so it goes before the name and mappings.
 void StartupRecords::add_threads(pid_t pid) {
-  for (const pid_t tid : tasks_in(std::format("/proc/{}/task", pid))) {
+  for (const pid_t tid : tasks_in(formatted("/proc/{}/task", pid))) {
     const pid_t parent = tid == pid ? parent_of(pid) : pid;
     add(RecordType::fork, misc::kForkExisting, TaskChange{pid, parent, tid, parent});
     add_name(pid, tid);
@@ -132,8 +131,8 @@ void StartupRecords::add_threads(pid_t pid) {
 
 // A thread that has ended shows no mappings, and the first may well end before the others.
 void StartupRecords::add_mappings(pid_t pid, bool data_mappings) {
-  for (const pid_t tid : tasks_in(std::format("/proc/{}/task", pid))) {
-    const Path task = std::format("/proc/{}/task/{}", pid, tid);
+  for (const pid_t tid : tasks_in(formatted("/proc/{}/task", pid))) {
+    const Path task = formatted("/proc/{}/task/{}", pid, tid);
     const std::vector<std::string> lines = lines_of(task / "maps");
     for (const std::string& line : lines) {
       const Mmap2 mapping = parse_mapping(pid, line);

@@ -1,7 +1,5 @@
 #include "perfref/rewrite/cut.h"
 
-#include <format>
-
 #include "perfref/format/record_decoder.h"
 
 namespace perfref {
@@ -95,10 +93,9 @@ class Cut final : public Stage {
   void require_fields(const Event& event) const {
     const auto require = [&](bool asked, u64 bit, Name what, Name flag) {
       if (!asked || event.attr.samples(bit)) return;
-      fail(
-          kUsageError,
-          std::format("the samples of {} have no {}", printable(display_name(event)), what),
-          std::format("To cut by it, record with {}, or leave this event out with --event.", flag));
+      fail(kUsageError,
+           formatted("the samples of {} have no {}", printable(display_name(event)), what),
+           formatted("To cut by it, record with {}, or leave this event out with --event.", flag));
     };
     require(wanted_.times.has_value(), sample_bit("TIME"), "time", "-T");
     require(!wanted_.cpus.empty(), sample_bit("CPU"), "CPU", "--sample-cpu");
@@ -202,7 +199,7 @@ class Cut final : public Stage {
       known.push_back(printable(display_name(event)));
     }
     fail(kUsageError, "the recording has no event " + quote(name),
-         std::format("It has {}.", joined(known, ", ")));
+         formatted("It has {}.", joined(known, ", ")));
   }
 
   struct Counter {

@@ -1,5 +1,4 @@
 // Takes out of attrs what a reader does not know, and out of samples the fields that go with it.
-#include <format>
 
 #include "perfref/format/record_decoder.h"
 #include "perfref/rewrite/for_stages.h"
@@ -55,7 +54,7 @@ class EventFitting final : public Stage {
   Attr fitted(Attr attr) {
     if (attr.size > reader_.largest_attr) {
       ledger().note(Effect::changed,
-                    std::format("the attrs, from {} to {} bytes", attr.size, reader_.largest_attr));
+                    formatted("the attrs, from {} to {} bytes", attr.size, reader_.largest_attr));
       if (needed_size(attr) > reader_.largest_attr) note_unknown("attr fields");
       attr = resized(attr, reader_.largest_attr);
     }
@@ -111,7 +110,7 @@ class EventFitting final : public Stage {
   }
 
   void note_unknown(const char* what) {
-    ledger().note(Effect::dropped, std::format("{} that {} does not know", what, reader_.title()));
+    ledger().note(Effect::dropped, formatted("{} that {} does not know", what, reader_.title()));
   }
 
   const Profile& reader_;

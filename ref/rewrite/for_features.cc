@@ -1,5 +1,4 @@
 // Puts each feature to the validator, and mends or leaves out those that a reader would trip on.
-#include <format>
 
 #include "perfref/rewrite/for_stages.h"
 #include "perfref/rewrite/tracepoints.h"
@@ -51,8 +50,8 @@ class FeatureFitting final : public Stage {
       const std::optional<Buffer> better = mended(id, section);
       if (!better || problem_with(id, *better))
         return drop(id, "that " + reader_.title() + " trips on: " + *problem);
-      ledger().note(Effect::changed, std::format("feature {}, in which {}",
-                                                 feature_name(id, Dialect::perf), *problem));
+      ledger().note(Effect::changed, formatted("feature {}, in which {}",
+                                               feature_name(id, Dialect::perf), *problem));
       section = *better;
     }
     kept_.set_feature(id, section);

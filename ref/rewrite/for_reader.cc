@@ -1,7 +1,5 @@
 #include "perfref/rewrite/for_reader.h"
 
-#include <format>
-
 #include "perfref/rewrite/for_stages.h"
 
 namespace perfref {
@@ -37,8 +35,8 @@ void audit(const Report& of_output, const Profile& reader, Ledger& ledger) {
   const Finding& worst = result.obstacles.front().finding;
   ledger.note(
       Effect::harmed,
-      std::format("{} still {} the result: {} (`perfref explain {}` has a remedy)", reader.title(),
-                  reaction_verb(result.reaction), worst.message, worst.rule.id));
+      formatted("{} still {} the result: {} (`perfref explain {}` has a remedy)", reader.title(),
+                reaction_verb(result.reaction), worst.message, worst.rule.id));
 }
 
 }  // namespace perfref

@@ -1,5 +1,4 @@
 // Moves what simpleperf keeps in its own records and features to where perf looks for it.
-#include <format>
 #include <sstream>
 #include <unordered_set>
 
@@ -16,8 +15,7 @@ constexpr const char* kItsOwn = "that only simpleperf reads";
 
 // `types` has a line such as "sched:sched_switch,2,47" for each kind of event.
 std::string name_in(const std::string& types, const Event& event) {
-  const std::string end =
-      std::format(",{},{}", static_cast<u32>(event.attr.type), event.attr.config);
+  const std::string end = formatted(",{},{}", static_cast<u32>(event.attr.type), event.attr.config);
   std::istringstream lines(types);
   for (std::string line; std::getline(lines, line);) {
     if (line.ends_with(end)) return line.substr(0, line.size() - end.size());

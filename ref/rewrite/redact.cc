@@ -1,6 +1,5 @@
 #include "perfref/rewrite/redact.h"
 
-#include <format>
 #include <unordered_map>
 
 #include "perfref/format/record_decoder.h"
@@ -14,7 +13,7 @@ class Pseudonyms {
   std::string name(Name kind, const std::string& text) {
     if (text.empty()) return text;
     auto& known = numbers_[kind];
-    return std::format("{}-{}", kind, known.try_emplace(text, known.size() + 1).first->second);
+    return formatted("{}-{}", kind, known.try_emplace(text, known.size() + 1).first->second);
   }
 
   // Readers treat some names and endings specially, and those are the kernel's own.

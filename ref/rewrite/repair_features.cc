@@ -1,7 +1,5 @@
 #include "perfref/rewrite/repair_features.h"
 
-#include <format>
-
 #include "perfref/file/feature_records.h"
 
 namespace perfref {
@@ -41,7 +39,7 @@ class FeatureFinder {
     ledger_.count(Effect::rebuilt, found.derived, "section",
                   "of the feature table, from the entries on either side");
     ledger_.count(Effect::dropped, found.lost.size(), "feature",
-                  std::format("cut off or misplaced: {}", joined(found.lost, ", ")));
+                  formatted("cut off or misplaced: {}", joined(found.lost, ", ")));
     return {table ? std::optional(table->actual) : std::nullopt, std::move(found.features)};
   }
 

@@ -1,7 +1,5 @@
 #include "perfref/rewrite/repair_settle.h"
 
-#include <format>
-
 #include "perfref/check/agreement.h"
 #include "perfref/check/inspection.h"
 #include "perfref/check/profiles.h"
@@ -20,7 +18,7 @@ std::optional<Finding> obstacle_in(const Outline& outline) {
   };
   for (const Event& event : metadata.events) {
     const Attr& attr = event.attr;
-    const std::string name = std::format("attr {}", event.index);
+    const std::string name = formatted("attr {}", event.index);
     if ((attr.sample_type & ~known_bits(kSampleBits)) != 0 ||
         (attr.samples(sample_bit("READ")) && (attr.read_format & ~known_bits(kReadBits)) != 0)) {
       return about("attr.unknown-layout"_rule, name + " asks for sample fields that are unknown");
@@ -136,9 +134,9 @@ class Settler {
     if (attr.size != 0 && attr.size < Attr::kFirstSize) attr.size = Attr::kFirstSize;
     const u32 size = std::max(Attr::kPortableSize, needed_size(attr));
     if (attr.size <= size) return false;
-    ledger_.note(Effect::changed, std::format("the attrs, to the {} bytes that hold all their "
-                                              "fields, as older perfs refuse more",
-                                              size));
+    ledger_.note(Effect::changed, formatted("the attrs, to the {} bytes that hold all their "
+                                            "fields, as older perfs refuse more",
+                                            size));
     attr = resized(attr, size);
     return true;
   }
@@ -180,7 +178,7 @@ class Settler {
         const std::optional<std::string> fault = fault_in(metadata, id, section);
         if (!fault) continue;
         ledger_.note(Effect::dropped,
-                     std::format("feature {}, in which {}", feature_name(id, own), *fault));
+                     formatted("feature {}, in which {}", feature_name(id, own), *fault));
         outline_.features.erase(id);
         return true;
       }

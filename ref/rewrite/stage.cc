@@ -1,7 +1,5 @@
 #include "perfref/rewrite/stage.h"
 
-#include <format>
-
 namespace perfref {
 
 void Stage::connect(Stage* next, Ledger& ledger) {
@@ -79,13 +77,13 @@ void Stage::drop(const RawRecord& record, const std::string& why) {
   if (record.type == RecordType::sample) return ledger_->count(Effect::harmed, 1, "sample", why);
   show_dialect();
   ledger_->count(Effect::dropped, 1, "record",
-                 std::format("of type {} {}", record_name(record.type, metadata_.dialect), why));
+                 formatted("of type {} {}", record_name(record.type, metadata_.dialect), why));
 }
 
 void Stage::drop(FeatureId id, const std::string& why) {
   show_dialect();
   ledger_->note(Effect::dropped,
-                std::format("feature {} {}", feature_name(id, metadata_.dialect), why));
+                formatted("feature {} {}", feature_name(id, metadata_.dialect), why));
 }
 
 }  // namespace perfref

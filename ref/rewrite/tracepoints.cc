@@ -1,7 +1,5 @@
 #include "perfref/rewrite/tracepoints.h"
 
-#include <format>
-
 #include "perfref/check/inspection.h"
 
 namespace perfref {
@@ -29,8 +27,8 @@ TracingData::System bare_system(const Event& event) {
   };
   const std::string system = word_at(0, "unknown");
   const std::string name =
-      word_at(system.size() + 1, std::format("tracepoint_{}", event.attr.config));
-  return {system, {{std::format(kBareFormat, name, event.attr.config)}}};
+      word_at(system.size() + 1, formatted("tracepoint_{}", event.attr.config));
+  return {system, {{formatted(kBareFormat, name, event.attr.config)}}};
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ void choose(JsonReader& line, Name key, T& value, std::initializer_list<T> choic
     value = choice;
     return;
   }
-  line.refuse(key, std::format("expected {}, and found {}", joined(names, " or "), quote(*word)));
+  line.refuse(key, formatted("expected {}, and found {}", joined(names, " or "), quote(*word)));
 }
 
 void read_level(JsonReader& line, Name key, int& level) {
@@ -52,8 +52,7 @@ class Assembler {
     const Status finished = status.and_then([&] { return attempt([&] { finish(); }); });
     if (finished) return;
     Finding error = finished.error();
-    error.place = {.subject =
-                       error.rule == kSystemError ? "" : std::format("line {}", line_number_)};
+    error.place = {.subject = error.rule == kSystemError ? "" : formatted("line {}", line_number_)};
     fail(std::move(error));
   }
 
@@ -87,7 +86,7 @@ class Assembler {
     u32 version = kTextFormatVersion;
     line.field("version", version);
     if (version != kTextFormatVersion) {
-      line.refuse("version", std::format("this perfref reads version {}", kTextFormatVersion));
+      line.refuse("version", formatted("this perfref reads version {}", kTextFormatVersion));
     }
     WriterOptions options{.order = metadata_.order};
     choose(line, "layout", options.layout, {Layout::file, Layout::pipe, Layout::directory},
@@ -117,7 +116,7 @@ class Assembler {
     HeaderAttr event;
     event.describe(line);
     if (event.attr.wire_size() > limits::kAttrBytes) {
-      line.refuse("attr.size", std::format("the limit is {}", limits::kAttrBytes));
+      line.refuse("attr.size", formatted("the limit is {}", limits::kAttrBytes));
     }
     plan_->flush();
     must(writer_->add_event(event.attr, event.ids));

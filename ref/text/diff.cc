@@ -85,8 +85,8 @@ class Differ {
       a = {end_a, a.end()};
       b = {end_b, b.end()};
       if (a.empty() || b.empty()) continue;
-      return add({subject, std::format("payload[{}]", position), std::format("{:#04x}", a[0]),
-                  std::format("{:#04x}", b[0])});
+      return add({subject, formatted("payload[{}]", position), formatted("{:#04x}", a[0]),
+                  formatted("{:#04x}", b[0])});
     }
   }
 
@@ -109,7 +109,7 @@ class Differ {
       }
     } else if (a.is_array() && b.is_array() && a.size() == b.size()) {
       for (size_t i = 0; i < a.size(); ++i)
-        compare(subject, std::format("{}[{}]", path, i), a[i], b[i]);
+        compare(subject, formatted("{}[{}]", path, i), a[i], b[i]);
     } else {
       add({subject, path, shown(a), shown(b)});
     }
@@ -121,11 +121,11 @@ class Differ {
   }
 
   [[nodiscard]] std::string title(const RawRecord* a, const RawRecord* b) const {
-    if (a == nullptr) return std::format("record {} of the second", b->number);
-    if (b == nullptr) return std::format("record {} of the first", a->number);
-    const std::string type = a->type == b->type ? std::format(" ({})", type_of(a, first_)) : "";
-    return a->number == b->number ? std::format("record {}{}", a->number, type)
-                                  : std::format("records {} and {}{}", a->number, b->number, type);
+    if (a == nullptr) return formatted("record {} of the second", b->number);
+    if (b == nullptr) return formatted("record {} of the first", a->number);
+    const std::string type = a->type == b->type ? formatted(" ({})", type_of(a, first_)) : "";
+    return a->number == b->number ? formatted("record {}{}", a->number, type)
+                                  : formatted("records {} and {}{}", a->number, b->number, type);
   }
 
   void add(Difference difference) {

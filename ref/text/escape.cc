@@ -1,7 +1,6 @@
 #include "perfref/text/escape.h"
 
 #include <cctype>
-#include <format>
 
 #include "perfref/base/finding.h"
 #include "perfref/text/json_string.h"
@@ -13,7 +12,7 @@ std::string as_markup(std::string_view text) {
   std::string markup;
   for (const char c : through_json(text)) {
     if (std::string_view("&<>\"'").contains(c)) {
-      markup += std::format("&#{};", static_cast<int>(c));
+      markup += formatted("&#{};", static_cast<int>(c));
     } else if (static_cast<u8>(c) < ' ' && c != '\n' && c != '\t') {
       markup += kReplacement;
     } else {
@@ -42,7 +41,7 @@ std::string as_shell_word(std::string_view word) {
   std::string quoted = has_escapes ? "$'" : "'";
   for (const char c : word) {
     if (has_escapes && !is_plain(c) && c != ' ') {
-      quoted += std::format("\\x{:02x}", static_cast<u8>(c));
+      quoted += formatted("\\x{:02x}", static_cast<u8>(c));
     } else if (c == '\'') {
       quoted += R"('\'')";
     } else {

@@ -1,6 +1,5 @@
 #include "perfref/text/json_input.h"
 
-#include <format>
 #include <set>
 
 #include "perfref/base/limits.h"
@@ -31,7 +30,7 @@ bool JsonInput::skip_to_object() {
     if (c == '{') return true;
     std::string hint = "This should be JSON Lines, as `perfref dump` prints: one {...} to a line.";
     if (c == '\xff' || c == '\xfe' || c == '\0') hint = "Is the file UTF-16? Save it as UTF-8.";
-    fail(kBadInput, std::format("expected {{, and found {}", quote({&*c, 1})), hint);
+    fail(kBadInput, formatted("expected {{, and found {}", quote({&*c, 1})), hint);
   }
   return false;
 }
@@ -45,13 +44,13 @@ std::string JsonInput::read_object() {
     if (!c || (in_string && c == '\n')) break;  // The parser will say what is missing.
     text += *c;
     if (text.size() > limits::kTextLineBytes) {
-      fail(kBadInput, std::format("the object is longer than {} bytes", limits::kTextLineBytes));
+      fail(kBadInput, formatted("the object is longer than {} bytes", limits::kTextLineBytes));
     }
     if (c == '"' && !escaped) in_string = !in_string;
     escaped = in_string && !escaped && c == '\\';
     if (!in_string && (c == '}' || c == ']')) --depth;
     if (!in_string && (c == '{' || c == '[') && ++depth > limits::kTextNesting) {
-      fail(kBadInput, std::format("the object is nested more than {} deep", limits::kTextNesting));
+      fail(kBadInput, formatted("the object is nested more than {} deep", limits::kTextNesting));
     }
   }
   return text;
@@ -63,7 +62,7 @@ Json JsonInput::parse(const std::string& text) {
     if (event == Json::parse_event_t::object_start) keys.emplace_back();
     if (event == Json::parse_event_t::object_end) keys.pop_back();
     if (event == Json::parse_event_t::key && !keys.back().insert(value).second) {
-      fail(kBadInput, std::format("key {} is given twice", quote(value.get<std::string>())));
+      fail(kBadInput, formatted("key {} is given twice", quote(value.get<std::string>())));
     }
     return true;
   };

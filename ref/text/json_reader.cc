@@ -2,7 +2,6 @@
 
 #include <charconv>
 #include <cmath>
-#include <format>
 
 #include "perfref/text/json_string.h"
 
@@ -23,7 +22,7 @@ std::string integer_text(const Json& value) {
   if (!value.is_number_float()) return value.dump();
   const auto number = value.get<double>();
   const bool exact = std::abs(number) < 0x1p53 && number == std::trunc(number);
-  return exact ? std::format("{:.0f}", number) : "";
+  return exact ? formatted("{:.0f}", number) : "";
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
@@ -40,7 +39,7 @@ JsonReader::JsonReader(Json line) {
 }
 
 void JsonReader::refuse(Name name, const std::string& problem, std::string hint) const {
-  fail(kBadInput, std::format("key {}: {}", quote(path_.of(name)), problem), std::move(hint));
+  fail(kBadInput, formatted("key {}: {}", quote(path_.of(name)), problem), std::move(hint));
 }
 
 const Json* JsonReader::peek(Name name) const {
@@ -100,7 +99,7 @@ u64 JsonReader::integer(Name name, const Json& value, size_t size) const {
   }
   const u64 most = UINT64_MAX >> (64 - 8 * size);
   if (*magnitude > (negative ? most / 2 + 1 : most)) {
-    refuse(name, std::format("{} does not fit in {}", excerpt_of(value), counted(size, "byte")));
+    refuse(name, formatted("{} does not fit in {}", excerpt_of(value), counted(size, "byte")));
   }
   return negative ? 0 - *magnitude : *magnitude;
 }
@@ -169,7 +168,7 @@ u64 JsonReader::flag_value(Name name, const Json& item, Flags names) const {
     known.push_back(flag.name);
   }
   refuse(name, "there is no flag " + excerpt_of(item),
-         std::format("There are: {}.", joined(known, ", ")));
+         formatted("There are: {}.", joined(known, ", ")));
 }
 
 void JsonReader::flags(Name name, u64& word, Flags names) {
@@ -186,11 +185,11 @@ std::optional<Json> JsonReader::take_array(Name name, Extent extent) {
   if (array && !array->is_array())
     refuse(name, "expected an array, and found " + excerpt_of(*array));
   if (array && !extent.open && array->size() != extent.count) {
-    refuse(name, std::format("it has {}, and the layout calls for {}",
-                             counted(array->size(), "item"), extent.count));
+    refuse(name, formatted("it has {}, and the layout calls for {}", counted(array->size(), "item"),
+                           extent.count));
   }
   if (extent.count > limits::kListItems) {
-    refuse(name, std::format("it would have more than {} items", limits::kListItems));
+    refuse(name, formatted("it would have more than {} items", limits::kListItems));
   }
   return array;
 }

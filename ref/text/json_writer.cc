@@ -1,7 +1,6 @@
 #include "perfref/text/json_writer.h"
 
 #include <cmath>
-#include <format>
 
 #include "perfref/text/json_string.h"
 
@@ -61,7 +60,7 @@ void JsonWriter::mark(Name name, bool is_set) {
 
 void JsonWriter::field(Name name, double value) {
   if (std::isfinite(value) && (value != 0 || !std::signbit(value))) {
-    verbatim(name, std::format("{}", value));
+    verbatim(name, formatted("{}", value));
   } else {
     hex(name, std::bit_cast<u64>(value));
   }

@@ -91,7 +91,7 @@ std::map<std::string, std::string> Meaning::facts() {
     declared.describe(json_);
     json_.text("name", event.name, 0, kToEnd);
     json_.end_line();
-    facts[std::format("attr {}", event.index)] = take_line();
+    facts[formatted("attr {}", event.index)] = take_line();
   }
   for (const auto& [id, section] : metadata_->features()) {
     if (describes_layout(id) || says_nothing(id, section, *metadata_)) continue;
@@ -109,7 +109,7 @@ std::map<std::string, std::string> Meaning::facts() {
   }
   for (const auto& [title, lines] : build_ids_) {
     for (size_t number = 1; const std::string& line : lines) {
-      facts[number == 1 ? title : std::format("{} ({})", title, number)] = line;
+      facts[number == 1 ? title : formatted("{} ({})", title, number)] = line;
       ++number;
     }
   }

@@ -1,7 +1,5 @@
 #include "perfref/text/record_line.h"
 
-#include <format>
-
 #include "perfref/text/overrides.h"
 
 namespace perfref {
@@ -12,7 +10,7 @@ const Event* event_of_line(JsonReader& line, const Metadata& metadata) {
   if (const std::optional<Json> named = line.take("event")) {
     const u64 index = line.integer("event", *named, sizeof(u32));
     if (index >= metadata.events.size()) {
-      line.refuse("event", std::format("there is no event {}; they count from 0", index));
+      line.refuse("event", formatted("there is no event {}; they count from 0", index));
     }
     return &metadata.events[static_cast<size_t>(index)];
   }
