@@ -19,6 +19,7 @@ list(REMOVE_ITEM libraries perfref_cli)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cc rule_cases_*.cc)
 add_executable(property_tests ${tests} field_tables.cc probes.cc support.cc)
+target_compile_options(property_tests PRIVATE -Wno-deprecated-declarations)  # In RapidCheck.
 target_compile_definitions(property_tests PRIVATE PERFREF_SOURCE="${PROJECT_SOURCE_DIR}")
 target_link_libraries(property_tests PRIVATE
   witness perfref_laws ${libraries} PkgConfig::zstd GTest::gmock GTest::gtest_main rapidcheck)

@@ -34,6 +34,7 @@ std::pair<size_t, size_t> shard_of(const std::string& text) {
   unsigned short index = 0;
   unsigned short count = 0;
   char rest = 0;
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow.
   if (std::sscanf(text.c_str(), "%4hu/%4hu%c", &index, &count, &rest) != 2 || index < 1 ||
       index > count) {
     fail(kUsageError, "--shard takes K/N, with K from 1 to N, and not " + quote(text));

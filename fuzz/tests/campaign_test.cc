@@ -203,7 +203,7 @@ TEST_F(Fuzzing, AProgramsChildrenEndWithIt) {
   const std::string child = "sh -c 'echo $$; : > started; exec sleep 100'";
   for (const std::string start : {"", "setsid ", "setsid -f ", "timeout 100 "}) {
     for (const std::string end : {"sleep 100", "until rm started; do sleep 0.01; done"}) {
-      harness::Launch shell = launch({"sh", "-c", start + child + " & " + end});
+      harness::Launch shell = launch({"sh", "-c", std::format("{}{} & {}", start, child, end)});
       std::filesystem::remove(folder / "started");
       std::optional<harness::Process> process(shell);
       while (!process->ends_within(Seconds(0.01)) && process->so_far().out.empty()) continue;

@@ -26,7 +26,7 @@ bool JsonInput::skip_to_object() {
   while (const std::optional<char> c = next_char()) {
     object_line_ = line_;
     in_comment = (in_comment || c == '#' || c == '/') && c != '\n' && c != '\r';
-    if (in_comment || kBetweenObjects.find(*c) != std::string_view::npos) continue;
+    if (in_comment || kBetweenObjects.contains(*c)) continue;
     if (c == '{') return true;
     std::string hint = "This should be JSON Lines, as `perfref dump` prints: one {...} to a line.";
     if (c == '\xff' || c == '\xfe' || c == '\0') hint = "Is the file UTF-16? Save it as UTF-8.";
