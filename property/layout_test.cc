@@ -207,12 +207,28 @@ TEST_P(Layouts, AMappingFillsTheRightMembers) {
 TEST_P(Layouts, SkippingBranchesFindsTheFieldsAfterThem) {
   Metadata metadata;
   const Wire wire = declare_full_sample(metadata);
-  RecordDecoder decoder(metadata, RecordDecoder::Branches::skipped);
+  RecordDecoder decoder(metadata, RecordDecoder::Bulk::skipped);
   const Record* record =
       decoder.decode({.type = RecordType::sample, .bytes = as_bytes(wire.bytes())});
   ASSERT_NE(record, nullptr);
   EXPECT_TRUE(std::get<Sample>(record->body).branch_stack.entries.empty());
   EXPECT_EQ(std::get<Sample>(record->body).code_page_size, 164);
+}
+
+TEST_P(Layouts, ASkippedNameMustStillHaveItsNul) {
+  Metadata metadata;
+  metadata.order = byte_order(order());
+  const Event event = make_event({});
+  RecordDecoder decoder(metadata, RecordDecoder::Bulk::skipped);
+  using namespace std::string_literals;
+  for (const auto& [name, terminated] :
+       {std::pair("seven..\0"s, true), {"a\0junk.."s, true}, {"eight..."s, false}}) {
+    const Wire wire = Wire(order()).u32(1).u32(2).raw(name).record(3);
+    const Record* record = decoder.decode(framed(as_bytes(wire.bytes()), metadata.order), &event);
+    ASSERT_NE(record, nullptr);
+    EXPECT_EQ(std::get<Comm>(record->body).comm.value, "");
+    EXPECT_EQ(decoder.terminated(), terminated) << name;
+  }
 }
 
 TEST_P(Layouts, EveryAttrSize) {

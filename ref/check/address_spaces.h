@@ -45,8 +45,8 @@ class AddressSpaces {
     u64* misses = nullptr;
   };
 
-  [[nodiscard]] std::optional<Recent> find(i32 pid, u64 ip) const;
-  Recent look_up(i32 pid, u64 ip, const RawRecord& record);
+  [[gnu::noinline]] [[nodiscard]] std::optional<Recent> find(i32 pid, u64 ip) const;
+  [[gnu::noinline]] Recent look_up(i32 pid, u64 ip, const RawRecord& record);
   bool has_room();
 
   std::map<Key, u64> ends_;  // Those of one process never overlap.

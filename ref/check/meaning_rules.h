@@ -22,15 +22,18 @@ class MeaningRules {
   void finish();
 
  private:
-  void check_other(const RawRecord& raw, const Record& record, const Event* event);
+  [[gnu::noinline]] void check_other(const RawRecord& raw, const Record& record,
+                                     const Event* event);
   void check_misc(const RawRecord& raw);
   void check_time_and_cpu(const RawRecord& raw, const Event& event, u64 time, i32 cpu);
   void require_listed(const RawRecord& raw, Name field, u64 id);
 
   void check_sample(const RawRecord& raw, const Sample& sample, const Event& event);
-  void check_large_fields(const RawRecord& raw, const Sample& sample, const Event& event);
+  [[gnu::noinline]] void check_large_fields(const RawRecord& raw, const Sample& sample,
+                                            const Event& event);
   void check_callchain(const RawRecord& raw, const Words& chain);
-  void check_markers(const RawRecord& raw, const Words& chain, size_t start, bool in_user);
+  [[gnu::noinline]] void check_markers(const RawRecord& raw, const Words& chain, size_t start,
+                                       bool in_user);
   void check_read(const RawRecord& raw, const ReadValues& read, const Event& event);
 
   void judge(const RawRecord& /*raw*/, const auto& /*body*/) {}

@@ -14,12 +14,12 @@ constexpr bool is_newer_record(RecordType type) {
 }
 
 // Rules on records that are sound, and yet too much for some reader. Such findings are withheld
-// from a report until it is held to that reader. None of these rules looks at a sample.
+// from a report until it is held to that reader. None looks at a sample or a task's record.
 class ReaderRules {
  public:
   explicit ReaderRules(Inspection& inspection);
 
-  // For each record but a sample, before it is decoded.
+  // For each other record, before it is decoded.
   void check(const RawRecord& record) {
     if (record.type >= RecordType::ksymbol || record.type == RecordType::read) check_rare(record);
   }

@@ -10,6 +10,11 @@ bool may_be_unaligned(RecordType type) {
          type == RecordType::compressed;
 }
 
+bool is_about_a_task(RecordType type) {
+  using enum RecordType;
+  return type == mmap || type == mmap2 || type == comm || type == fork || type == exit;
+}
+
 bool is_private(const RawRecord& record) {
   return simpleperf::is_wide(static_cast<u32>(record.type));
 }
@@ -26,7 +31,7 @@ RecordRules::RecordRules(Inspection& inspection)
     : inspection_(inspection),
       metadata_(inspection.metadata),
       report_(inspection.report),
-      decoder_(metadata_, RecordDecoder::Branches::skipped),
+      decoder_(metadata_, RecordDecoder::Bulk::skipped),
       meaning_(inspection),
       readers_(inspection) {}
 
@@ -34,12 +39,15 @@ void RecordRules::add(Rule rule, const RawRecord& record, auto make) {
   report_.add(rule, kind_of(record), make);
 }
 
-bool RecordRules::check(const RawRecord& record) {
-  if (record.type != RecordType::sample) [[unlikely]]
+// Samples and the records of tasks take one straight path. What is rare is marked noinline.
+[[gnu::flatten]] bool RecordRules::check(const RawRecord& record) {
+  if (record.type == RecordType::sample) [[likely]] {
+    ++report_.samples;
+  } else if (!is_about_a_task(record.type)) {
     return check_unusual(record);
+  }
   suspect_.reset();
   ++report_.records;
-  ++report_.samples;
   check_fields(record, metadata_.event_of(record));
   return true;
 }

@@ -30,13 +30,14 @@ class RecordRules {
     [[nodiscard]] bool is_garbage() const { return is_impossible(record.type); }
   };
 
-  bool check_unusual(const RawRecord& record);
+  [[gnu::noinline]] bool check_unusual(const RawRecord& record);
   bool check_unknown_type(const RawRecord& record);
   void check_fields(const RawRecord& record, const Event* event);
-  void report_unaligned(const RawRecord& record);
-  void report_no_event(const RawRecord& record);
-  void report_overrun(const RawRecord& record, const Event* event);
-  bool check_leftover(const RawRecord& record, const Event* event, const Record& decoded);
+  [[gnu::noinline]] void report_unaligned(const RawRecord& record);
+  [[gnu::noinline]] void report_no_event(const RawRecord& record);
+  [[gnu::noinline]] void report_overrun(const RawRecord& record, const Event* event);
+  [[gnu::noinline]] bool check_leftover(const RawRecord& record, const Event* event,
+                                        const Record& decoded);
   void check_wrapper(const RawRecord& record);
   void check_feature_record(const RawRecord& record);
   void check_split(const RawRecord& record);

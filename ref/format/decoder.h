@@ -89,8 +89,9 @@ class Decoder {
   void text(Name name, Text& text, size_t unit, Extent extent) {
     const size_t position = cursor_.position();
     const Bytes field = take(name, extent.open ? open_text_size(unit) : extent.count);
-    text.assign(field, unit);
-    if (unit != 0 && text.value.size() == field.size() && !cursor_.failed()) {
+    if (!context.skims) text.assign(field, unit);
+    const bool has_nul = as_text(field).ends_with('\0') || as_text(field).contains('\0');
+    if (unit != 0 && !has_nul && !cursor_.failed()) {
       terminated_ = false;
       if (trace_ != nullptr) trace_->saw_unterminated(name, position, field.size());
     }

@@ -44,7 +44,7 @@ struct Context {
   u32 cpus_online = 0;
   u32 attr_slot = 0;  // These two pass from the head of a feature to its entries.
   u32 schedstat_version = 0;
-  bool skims = false;  // A decoder then steps over lists of bulky items, and leaves them empty.
+  bool skims = false;  // A decoder then steps over texts and bulky lists, and leaves them empty.
 };
 
 // A number of items or bytes, or as many as there are.

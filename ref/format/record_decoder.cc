@@ -32,19 +32,22 @@ auto filler_for(u64 sample_type) {
 // The same goes for the records of tasks, which fill the recording of a build.
 template <class Body>
 [[gnu::flatten]] Decoded fill_as(const RawRecord& raw, ByteOrder order, const Event& event,
-                                 Record& record) {
-  Decoder decoder(raw.body(), {.order = order, .misc = raw.misc, .event = &event});
+                                 bool skims, Record& record) {
+  Decoder decoder(raw.body(), {.order = order, .misc = raw.misc, .event = &event, .skims = skims});
   record.misc = raw.misc;
   record.describe_around(decoder, [&] { std::get<Body>(record.body).describe(decoder); });
   return decoder.result();
 }
 
-Decoded fill(const RawRecord& raw, const Metadata& metadata, const Event* event, Record& record) {
+Decoded fill(const RawRecord& raw, const Metadata& metadata, const Event* event, bool skims,
+             Record& record) {
   if (event != nullptr) {
-    if (raw.type == RecordType::mmap2) return fill_as<Mmap2>(raw, metadata.order, *event, record);
-    if (raw.type == RecordType::comm) return fill_as<Comm>(raw, metadata.order, *event, record);
+    if (raw.type == RecordType::mmap2)
+      return fill_as<Mmap2>(raw, metadata.order, *event, skims, record);
+    if (raw.type == RecordType::comm)
+      return fill_as<Comm>(raw, metadata.order, *event, skims, record);
     if (raw.type == RecordType::fork || raw.type == RecordType::exit) {
-      return fill_as<TaskChange>(raw, metadata.order, *event, record);
+      return fill_as<TaskChange>(raw, metadata.order, *event, skims, record);
     }
   }
   return decode_record(raw.bytes, record, metadata.context(event));
@@ -83,7 +86,7 @@ void RecordDecoder::prepare_for(const Event& event) {
 Record* RecordDecoder::decode_other(const RawRecord& raw, const Event* event) {
   Record& record =
       event != nullptr ? blank_or_alike(raw.type, raw.misc, *event) : without_event_ = {};
-  const Decoded decoded = fill(raw, *metadata_, event, record);
+  const Decoded decoded = fill(raw, *metadata_, event, skims_, record);
   terminated_ = decoded.terminated;
   return decoded ? &record : nullptr;
 }

@@ -8,10 +8,11 @@ namespace perfref {
 // call, and borrows from the raw record. Fields that the event does not sample are zero.
 class RecordDecoder {
  public:
-  enum class Branches : u8 { decoded, skipped };
+  // Branch stacks, and the names in MMAP2 and COMM. If skipped, they are only measured.
+  enum class Bulk : u8 { decoded, skipped };
 
-  explicit RecordDecoder(const Metadata& metadata, Branches branches = Branches::decoded)
-      : metadata_(&metadata), skims_(branches == Branches::skipped) {}
+  explicit RecordDecoder(const Metadata& metadata, Bulk bulk = Bulk::decoded)
+      : metadata_(&metadata), skims_(bulk == Bulk::skipped) {}
   RecordDecoder(const RecordDecoder&) = delete;
   RecordDecoder& operator=(const RecordDecoder&) = delete;
   ~RecordDecoder() = default;
