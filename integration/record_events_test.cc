@@ -66,12 +66,12 @@ TEST_F(RecordEvents, ObeyATracepointsPeriodAndFilter) {
   SKIP_UNLESS_RECORDABLE(Needs::tracepoints);
   recording.make({"-e", kGetppid, "-c", "10"}, {kWorkload, "calls", "1000"});
   EXPECT_NEAR(recording.contents().samples.size(), 100, 10);  // Each CPU counts for itself.
-  recording.make({"-e", "syscalls:sys_enter_write", "--filter", "fd == 2"},
-                 {"/bin/sh", "-c", "echo; echo; \"$0\" || true", kWorkload});
-  const size_t to_stderr = recording.contents().samples.size();
-  recording.make({"-e", "syscalls:sys_enter_write"},
-                 {"/bin/sh", "-c", "echo; echo; \"$0\" || true", kWorkload});
-  EXPECT_EQ(recording.contents().samples.size(), to_stderr + 2);
+  const char* writes = "echo; echo ab; echo; echo cd; echo";
+  recording.make({"-e", "syscalls:sys_enter_write"}, {"/bin/sh", "-c", writes});
+  EXPECT_EQ(recording.contents().samples.size(), 5U);
+  recording.make({"-e", "syscalls:sys_enter_write", "--filter", "count == 3"},
+                 {"/bin/sh", "-c", writes});
+  EXPECT_EQ(recording.contents().samples.size(), 2U);
   EXPECT_THAT(recording.start({"-e", kGetppid, "--filter", "nothing == 1"}, {"true"}).wait().err,
               HasSubstr("refuses the filter"));
 }
