@@ -171,17 +171,23 @@ void EventSet::describe_events() {
 }
 
 // A member follows its leader.
-void EventSet::control_all(unsigned long request, const std::string& action) {
+void EventSet::control_first(size_t events, unsigned long request, const std::string& action) {
   visit_cpus(cpus_, *affinity_, [&](size_t ring) {
     for (const Opened& opened : on_cpu_[ring].opened) {
-      if (plan_.events[opened.event].is_member) continue;
+      if (opened.event >= events || plan_.events[opened.event].is_member) continue;
       if (!control(opened.descriptor, request, 0L)) fail_system(action);
     }
   });
 }
 
-void EventSet::enable() { control_all(kEnable, "enable an event"); }
-void EventSet::disable() { control_all(kDisable, "disable an event"); }
+void EventSet::enable() { control_first(plan_.events.size(), kEnable, "enable an event"); }
+
+// The tracker, which is last, stays on until no CPU samples. Or a task could be born unseen on one
+// CPU, and be sampled on the next.
+void EventSet::disable() {
+  control_first(plan_.events.size() - 1, kDisable, "disable an event");
+  control_first(plan_.events.size(), kDisable, "disable an event");
+}
 
 std::vector<std::vector<EventSet::Loss>> EventSet::read_losses() {
   constexpr size_t kLargestReading = 16 * kKiB;  // The kernel refuses a group that needs more.

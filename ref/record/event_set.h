@@ -67,7 +67,7 @@ class EventSet {
   Descriptor negotiate(size_t index, pid_t task, int cpu, int leader);
   int try_mapping(size_t size);
   void describe_events();
-  void control_all(unsigned long request, const std::string& action);
+  void control_first(size_t events, unsigned long request, const std::string& action);
 
   EventPlan plan_;
   Notify notify_;
