@@ -2,6 +2,7 @@
 
 #include <array>
 #include <future>
+#include <thread>
 
 #include "perfref/base/channel.h"
 #include "perfref/file/inflater.h"
