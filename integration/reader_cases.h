@@ -45,6 +45,11 @@ inline std::vector<ReaderCase> reader_cases() {
       R"({"type":"AUXTRACE","payload_size":8}{"type":"bytes","data":"0000000000000000"})";
   const std::string old_id =
       R"("entries":[{"misc":32769,"no_pid":true,"filename":"[kernel.kallsyms]"}])";
+  const auto adding_id = [](const std::string& id) {
+    return kSimpleperf + attr(R"("ID")") + attr(R"("ID")", "", "2") +
+           R"({"type":"SIMPLEPERF_EVENT_ID","entries":[{"event":1,"id":)" + id + "}]}" +
+           R"({"type":"SAMPLE","event":1,"ip":4096,"pid":7,"tid":7,"id":)" + id + "}";
+  };
   const auto counting = [](const std::string& id) {
     return attr(R"("ID","BRANCH_STACK")", R"("branch_sample_type":["ANY","COUNTERS"])", id);
   };
@@ -84,6 +89,12 @@ inline std::vector<ReaderCase> reader_cases() {
        "of type HEADER_EVENT_TYPE"},
       {"dialect.private", "RRM", kSimpleperf + plain + R"({"type":"SIMPLEPERF_DEBUG"})",
        "that only simpleperf reads"},
+      {"dialect.private", "RR?",
+       kSimpleperf + plain + R"({"type":"SIMPLEPERF_KERNEL_SYMBOL","kallsyms":")" +
+           std::string(70000, 'f') + R"("})",
+       "that only simpleperf reads"},
+      {"dialect.private", "RRM", adding_id("2"), "that only simpleperf reads"},
+      {"dialect.private", "RR?", adding_id("3"), "that only simpleperf reads"},
       {"build-id.size", "??.",
        plain + R"({"type":"MMAP2","misc":16386,"len":1,"build_id_size":21,"filename":"/a"})",
        "a build id of 20 bytes"},

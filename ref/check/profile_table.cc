@@ -126,6 +126,7 @@ constexpr auto kRows = std::to_array<Row>({
   {"record.impossible-type",    "RRM"},
   {"record.old-form",           "..M", kind(65)},
   {"dialect.private",           "RRM", kind(1)},
+  {"dialect.private",           "RR?", kind(2)},
   {"build-id.size",             "??."},
   {"sample.overrun",            "???", {.field = "phys_addr"}},
   {"sample.overrun",            "???", {.field = "cgroup"}},

@@ -1,5 +1,8 @@
 #include "perfref/check/reader_rules.h"
 
+#include <ranges>
+#include <set>
+
 namespace perfref {
 
 std::optional<u64> trace_obstacle(const AuxtraceInfo& info) {
@@ -39,6 +42,13 @@ void ReaderRules::check_rare(const RawRecord& record) {
       add("reader.big-endian"_rule, type, record, "feature", "the feature's id is big-endian");
     }
   }
+  if (record.bytes.size() > RecordHeader::kLargestRecord) {
+    add("dialect.private"_rule, kDerailsPerf, record, "misc",
+        "misc holds a part of this record's size, which only simpleperf knows");
+  }
+  if (record.type == RecordType{simpleperf::kEventIdType} && !added_ids_) {
+    added_ids_ = inspection_.reader.place_of(record);
+  }
   if (Record info;
       record.type == auxtrace_info && decode_record(record.bytes, info, metadata_.context())) {
     trace_described_ = true;
@@ -61,6 +71,21 @@ void ReaderRules::check_byte_order() {
   }
 }
 
+// With several events, perf fails on a sample whose id is not in the attr table.
+void ReaderRules::check_added_ids() {
+  if (!added_ids_ || !metadata_.events.several()) return;
+  for (const auto& [event, entry] :
+       std::views::zip(metadata_.events, inspection_.reader.container().attrs)) {
+    const auto count = static_cast<std::ptrdiff_t>(entry.ids ? entry.ids->size / sizeof(u64) : 0);
+    const auto listed = event.ids | std::views::take(count) | std::ranges::to<std::set>();
+    if (std::ranges::all_of(event.ids, [&](u64 id) { return listed.contains(id); })) continue;
+    return report_.add({.rule = "dialect.private"_rule,
+                        .message = "events get ids that only simpleperf's own records list",
+                        .place = *added_ids_},
+                       kDerailsPerf);
+  }
+}
+
 void ReaderRules::note_traits() {
   const Container& container = inspection_.reader.container();
   const bool is_pipe = metadata_.layout == Layout::pipe;
@@ -77,6 +102,7 @@ void ReaderRules::note_traits() {
 
 void ReaderRules::finish() {
   check_byte_order();
+  check_added_ids();
   note_traits();
 }
 
